@@ -65,6 +65,11 @@ def index() -> pd.DataFrame:
     return pd.read_csv(data_folder() / "index.tsv", sep="\t", index_col="name")
 
 
+def single_cell() -> list[str]:
+    """List the sets of cells, and none of images."""
+    return list(index().query("values != 'pixels'").index)
+
+
 def read(name: str) -> ad.AnnData:
     """Read a set, without its ungated cells and with unknown labels as NA."""
     adata = ad.read_h5ad(data_folder() / f"{name}.h5ad")

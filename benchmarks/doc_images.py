@@ -1,4 +1,4 @@
-"""Draw the images of docs/figures.md, docs/links.md and docs/choosing.md.
+"""Draw the images of the docs.
 
 python -m benchmarks.doc_images
 """
@@ -9,16 +9,12 @@ import io
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import pandas as pd
 import scanpy as sc
 from PIL import Image
 
 import embconf
 from benchmarks import datasets
 from benchmarks.general import held_out_model
-from benchmarks.links import best_axis, valley
-from embconf.io.links import read_links
-from embconf.io.results import read_results
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
@@ -49,31 +45,29 @@ def gallery() -> None:
     save("gallery")
 
 
-def false_split() -> None:
-    """Draw the split of the mouse beta cells, and check it against the data."""
+def shapes() -> None:
+    """Draw the islands of the mouse pancreas, with the evidence for a false one and a real one."""
     adata = datasets.prepared("baron_mouse")
-    embconf.tl.confidence(adata, use_rep="source")
-    links = read_links(read_results(adata), datasets.LABEL)
-    a, b = map(links.cells, links.suspect.iloc[0][["group_a", "group_b"]])
-    data = adata.obsm["source"]
-
-    _, (on_map, in_data) = plt.subplots(
-        1, 2, figsize=(9.5, 3.8), layout="constrained", width_ratios=(1.2, 1)
-    )
-    embconf.pl.cluster_links(adata, datasets.LABEL, ax=on_map)
-    in_data.hist(best_axis(data, a, b), bins=30, stacked=True, color=["#56B4E9", "#E69F00"])
-    in_data.set_title("The same cells in the data", fontsize=10)
-    in_data.set_xlabel("The axis that best parts them (means at 0 and 1)", fontsize=8)
-    in_data.set_ylabel("Cells", fontsize=8)
-    in_data.tick_params(labelsize=8)
-    in_data.spines[["top", "right"]].set_visible(False)
-    save("cluster_links")
-    print(links.suspect.to_string(), f"valley {valley(data, a, b):.2f}", sep="\n")
-    print(pd.crosstab(links.groups[a | b], adata.obs["batch"].to_numpy()[a | b]))
+    embconf.tl.confidence(adata, datasets.LABEL, use_rep="source")
+    table = embconf.tl.islands(adata, batch_key="batch")
+    print(table.to_string())
+    figure = plt.figure(figsize=(9.5, 5), layout="constrained")
+    axes = figure.subplot_mosaic([["map", "unsupported"], ["map", "distinct"]])
+    embconf.pl.islands(adata, ax=axes.pop("map"))
+    for verdict, ax in axes.items():
+        rows = table[(table["verdict"] == verdict) & (table["n_cells"] < 100)]
+        embconf.pl.islands(adata, rows.index[0], ax=ax)
+    save("islands")
+    embconf.tl.distortion(adata, datasets.LABEL)
+    embconf.pl.distortion(adata, show=False)
+    save("distortion")
+    embconf.tl.redraw(adata, use_rep="source")
+    embconf.pl.redraw(adata, datasets.LABEL, show=False)
+    save("redraw")
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    false_split()
+    shapes()
     figures()
     gallery()

@@ -14,10 +14,13 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from sklearn.neighbors import kneighbors_graph
 
 from benchmarks import datasets
+from benchmarks.islands import layout_of
+from embconf.groups.layout import Data
+from embconf.groups.parts import Patches
 from embconf.groups.splits_and_contacts import Links, find_links
+from embconf.neighbors import search
 
 SETS = (
     "baron_mouse",
@@ -46,11 +49,13 @@ class Trial:
         self.data, self.map = adata.obsm["source"], adata.obsm[basis].astype(float)
         labels = pd.Categorical(adata.obs[datasets.LABEL])
         self.labels, self.names = labels.codes, list(labels.categories)
-        self.data_graph = kneighbors_graph(self.data, 20)
+        self.fitted = Data(self.data, search(self.data, 20).indices)
+        self.patches = Patches.of(self.fitted)
         self.sizes = np.bincount(self.labels[self.labels >= 0])
 
     def links(self, points: np.ndarray, labels: np.ndarray | None) -> Links:
-        return find_links(points, self.data_graph, kneighbors_graph(points, 20), labels, self.names)
+        named = None if labels is None else pd.Categorical.from_codes(labels, self.names)
+        return find_links(layout_of(self.fitted, points), named, self.patches)
 
     def torn(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Cut the largest type at its median x, and move one half off the map."""

@@ -46,6 +46,10 @@ def draw_map(data: np.ndarray, technique: str, seed: int = 0, **params: object) 
         from umap import UMAP
 
         embedder = UMAP(random_state=seed, n_jobs=1, **{"min_dist": 0.5, **params})
+    elif technique == "densmap":
+        from umap import UMAP
+
+        embedder = UMAP(random_state=seed, n_jobs=1, densmap=True)
     elif technique == "spectral":
         from sklearn.manifold import SpectralEmbedding
 

@@ -5,9 +5,10 @@ import pytest
 from sklearn.neighbors import kneighbors_graph
 
 import embconf
+from benchmarks.islands import layout_of
+from embconf.groups.layout import Data
 from embconf.groups.splits_and_contacts import find_links
-from embconf.io.links import read_links
-from embconf.io.results import read_results
+from embconf.neighbors import search
 
 TYPES = np.repeat(np.arange(4), [300, 200, 150, 100])
 NAMES = ["a", "b", "c", "d"]
@@ -20,8 +21,9 @@ def blobs(seed=0):
 
 
 def links(data, points, labels=TYPES):
-    graphs = kneighbors_graph(data, 20), kneighbors_graph(points, 20)
-    return find_links(points, *graphs, labels, NAMES)
+    layout = layout_of(Data(data, search(data, 20).indices), points)
+    names = NAMES if labels is None or labels.max() < 4 else np.unique(labels).astype(str)
+    return find_links(layout, None if labels is None else pd.Categorical.from_codes(labels, names))
 
 
 def tear(points):
@@ -98,7 +100,7 @@ def test_strength_is_links_between_over_links_across():
     def joined(a, b):
         return np.sqrt(graph[np.ix_(a, b)].sum() * graph[np.ix_(b, a)].sum())
 
-    large, small = found.cells("a (island 1)"), found.cells("a (island 2)")
+    large, small = (found.cells(name) for name in found.groups.categories[:2])
     centred = points - points[small].mean(axis=0)
     along = centred @ np.linalg.svd(centred[small])[2].T
     sides = (along > np.median(along[small], axis=0)).T
@@ -120,23 +122,27 @@ def test_moving_the_map_and_reordering_cells_change_nothing():
 def test_table_and_members_from_an_anndata(torn):
     table = embconf.tl.cluster_links(torn, "type")
     assert table["verdict"].tolist() == ["false_split"] + ["faithful"] * 9
-    members = read_links(read_results(torn), "type").cells(table["group_a"][0])
+    pd.testing.assert_frame_equal(torn.uns["confidence"]["cluster_links"]["table"], table)
+    members = torn.obs["confidence_link_group"] == table["group_a"][0]
+    (island,) = set(torn.obs["confidence_island"][members])
+    assert table["group_a"][0] == f"a ({island})"
     assert members.sum() == table["n_cells_a"][0]
     assert set(torn.obs["type"][members]) == {"a"}
 
 
 def test_a_label_named_like_an_island_stays_its_own_group(torn):
-    torn.obs["type"] = torn.obs["type"].cat.rename_categories({"b": "a (island 1)"})
-    assert len(read_links(read_results(torn), "type").groups.categories) == 5
+    torn.obs["type"] = torn.obs["type"].cat.rename_categories({"b": "a (island 2)"})
+    embconf.tl.cluster_links(torn, "type")
+    assert torn.obs["confidence_link_group"].nunique() == 5
 
 
 @pytest.mark.parametrize("label_key", ["type", None])
 def test_subsets(torn, label_key):
     for cells in (TYPES < 2, np.arange(len(TYPES)) % 3 > 0):
-        verdicts = embconf.tl.cluster_links(torn[cells], label_key)["verdict"]
+        verdicts = embconf.tl.cluster_links(torn[cells].copy(), label_key)["verdict"]
         assert verdicts[verdicts != "faithful"].tolist() == ["false_split"]
     for n_cells in (0, 1, 5):
-        assert embconf.tl.cluster_links(torn[:n_cells], None).empty
+        assert embconf.tl.cluster_links(torn[:n_cells].copy(), None).empty
 
 
 def test_unplaced_and_unlabelled_cells_are_in_no_group(torn):
@@ -144,20 +150,66 @@ def test_unplaced_and_unlabelled_cells_are_in_no_group(torn):
     torn.obsm["X_tsne"][-10:] = np.nan
     torn.obs.loc[TYPES == 1, "type"] = np.nan
     embconf.tl.confidence(torn)
-    found = read_links(read_results(torn), "type")
-    assert found.groups[-10:].isna().all()
-    assert found.groups[TYPES == 1].isna().all()
-    assert found.suspect["verdict"].tolist() == ["false_split"]
+    verdicts = embconf.tl.cluster_links(torn, "type")["verdict"]
+    groups = torn.obs["confidence_link_group"]
+    assert groups[-10:].isna().all()
+    assert groups[TYPES == 1].isna().all()
+    assert verdicts[verdicts != "faithful"].tolist() == ["false_split"]
 
 
 def test_many_groups_get_rows_only_where_linked():
     labels = np.repeat(np.arange(310), 22)
     points = np.random.default_rng(0).normal(size=(len(labels), 2)) + np.outer(labels, [50, 0])
     drawn = points - np.outer(labels == 1, [50, 0])
-    table = find_links(
-        drawn, kneighbors_graph(points, 20), kneighbors_graph(drawn, 20), labels
-    ).table
+    table = links(points, drawn, labels).table
     assert table[["group_a", "group_b", "verdict"]].values.tolist() == [["0", "1", "false_contact"]]
+
+
+def branches(seed):
+    """Return a trajectory that forks, the branch of each cell and how far along it lies."""
+    rng = np.random.default_rng(seed)
+    branch, along = rng.integers(3, size=1500), rng.uniform(0, 10, 1500)
+    return along[:, None] * np.eye(8)[branch] + rng.normal(0, 0.2, (1500, 8)), branch, along
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_branches_whose_tips_are_drawn_joined_are_found_without_labels(seed):
+    data, branch, along = branches(seed)
+    side, width = np.array([0, 1, -1])[branch], data[:, 6:]
+    forked = np.c_[np.where(branch == 0, -along, along), side * along] + width
+    assert links(data, forked, None).suspect.empty
+    angle = along * np.pi / 10
+    ring = np.c_[4 - 4 * np.cos(angle), side * 4 * np.sin(angle)] + width
+    found = links(data, np.where(branch[:, None] == 0, forked, ring), None)
+    (link,) = found.suspect.itertuples()
+    assert (link.verdict, link.bridge) == ("false_contact", "unsupported")
+    ends = [found.cells(name) for name in (link.group_a, link.group_b)]
+    assert sorted(np.median(branch[cells]) for cells in ends) == [1, 2]
+    assert all(along[cells].min() > 4 for cells in ends)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize("real", [True, False])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_bridge_is_supported_only_by_cells_between_its_ends(seed, real, labelled):
+    rng, along = (
+        np.random.default_rng(seed),
+        np.r_[[0] * 1000, [1] * 1000, np.linspace(0.1, 0.9, 60)],
+    )
+    noise, types = rng.normal(size=(len(along), 8)), (along > 0.5).astype(int)
+    points = noise[:, :2] * np.where(along % 1, 0.2, 1)[:, None] + np.outer(along, [12, 0])
+    data = noise + np.outer(along if real else types, 14 * np.eye(8)[2])
+    table = links(data, points, types if labelled else None).table
+    assert set(table["bridge"].dropna()) == {"supported" if real else "unsupported"}
+    assert set(table["verdict"]) == {"faithful" if real else "false_contact"}
+
+
+@pytest.mark.parametrize("loss", ["gone", "changed"])
+def test_without_the_data_its_stored_links_serve(torn, loss):
+    torn.X = None if loss == "gone" else torn.X[::-1].copy()
+    table = embconf.tl.cluster_links(torn, "type")
+    assert table["verdict"].tolist() == ["false_split"] + ["faithful"] * 9
+    assert table["p_value"].isna().all()
 
 
 def test_errors(adata, torn):

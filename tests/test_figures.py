@@ -193,5 +193,5 @@ def test_cluster_links_draws_a_line_between_the_halves(adata):
     embconf.tl.confidence(adata)
     (line,) = draw("cluster_links", adata, "cell_type").lines
     assert np.ptp(line.get_xdata()) == pytest.approx(500, abs=20)
-    assert "$\\x$ (island 2)" in words()
+    assert "$\\x$ (island 4)" in words()
     assert "false split" in words()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import multiprocessing
 
-from benchmarks.speed import functions, peers, processes
+from benchmarks.speed import functions, maps, peers, processes
 from benchmarks.speed.measure import quietly
 
 CASES = {
@@ -22,6 +22,11 @@ CASES = {
         processes.out_of_core,
         functions.functions,
         functions.choosing,
+        maps.shapes,
+        maps.stability,
+        maps.ghosts,
+        maps.redraw,
+        maps.large_map,
     )
 }
 

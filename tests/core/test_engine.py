@@ -23,7 +23,9 @@ def cells(n_columns):
 def test_new_cells_go_through_the_transforms_that_were_fitted(n_columns, store):
     values = cells(n_columns)[0]
     reference = Reference.of(as_matrix(store(values)))
-    found = reference.transform(as_matrix(store(values[reference.order[:7]])))
+    found = reference.view.axes.transform(
+        reference.narrowed(as_matrix(store(values[reference.order[:7]])))
+    )
     np.testing.assert_allclose(found, reference.view.axes.coordinates[:7], atol=1e-3)
 
 

@@ -12,7 +12,7 @@ from oracles import assert_same, scores
 from scipy import sparse
 
 from embconf.cli import reading
-from embconf.cli.writing import write_scored
+from embconf.cli.writing import write_with
 from embconf.io.results import slots
 
 mudata = mudata_or_skip()
@@ -49,7 +49,7 @@ def test_scores_are_added_at_the_root(mdata, scored):
         for slot, name in slots("confidence"):
             if name in getattr(scored, slot):
                 getattr(found, slot)[name] = getattr(scored, slot)[name]
-        write_scored(found, "confidence", Path("in.h5mu"), Path("out.h5mu"), as_zarr=False)
+        write_with(found, slots("confidence"), Path("in.h5mu"), Path("out.h5mu"), as_zarr=False)
     written = mudata.read_h5mu("out.h5mu")
     np.testing.assert_array_equal(written.obs["confidence"], scored.obs["confidence"])
     assert written.uns["confidence"]["params"] == scored.uns["confidence"]["params"]

@@ -62,7 +62,7 @@ def npr(scored: ScoredMap) -> np.ndarray:
 @column()
 def reason(scored: ScoredMap) -> pd.Categorical:
     ok = confidence(scored) >= np.float64(reasons.threshold(scored.model))
-    codes = reasons.reasons(ok, placement(scored), scored.reference.view.partitions)
+    codes = reasons.reasons(ok, placement(scored), reasons.purity(scored.reference.view.partitions))
     if scored.labels is not None:
         sides, commonest = (scored.on_map, scored.in_data), resembles(scored).codes
         of_another = np.minimum(*(share_of(commonest, scored.codes, s.indices) for s in sides))

@@ -27,9 +27,13 @@ def threshold(model: Model) -> float:
     return max(model.threshold, MISPLACED_BELOW)
 
 
-def reasons(ok: np.ndarray, placement: np.ndarray, partitions: Sequence[Partition]) -> np.ndarray:
+def purity(partitions: Sequence[Partition]) -> np.ndarray:
+    """Return the share of the walks from each cell that end in one cluster."""
+    return np.sum([p.walk_shares[:, 0] for p in partitions], axis=0) / len(partitions)
+
+
+def reasons(ok: np.ndarray, placement: np.ndarray, purity: np.ndarray) -> np.ndarray:
     """Return each cell's reason, as an index into `REASONS`, without labels."""
-    purity = sum(partition.walk_shares[:, 0] for partition in partitions) / len(partitions)
     return np.select(
         [ok, placement < MISPLACED_BELOW, purity < MIXED_BELOW], [OK, MISPLACED, MIXED], BORDERLINE
     ).astype(np.int8)

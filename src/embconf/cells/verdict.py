@@ -23,7 +23,11 @@ CAUSES = (
 
 
 def map_verdict(scored: ScoredMap) -> str:
-    if unrelated(scored.map_ranks) > 0.5:
+    return verdict_of(scored.map_ranks, fields.placement(scored))
+
+
+def verdict_of(map_ranks: np.ndarray, placement: np.ndarray) -> str:
+    if unrelated(map_ranks) > 0.5:
         return "unrelated"
-    misplaced = np.mean(fields.placement(scored) < MISPLACED_BELOW)
+    misplaced = np.mean(placement < MISPLACED_BELOW)
     return "flawed" if misplaced >= FLAWED_FROM else "sound"

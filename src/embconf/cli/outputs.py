@@ -17,6 +17,10 @@ def is_zarr(path: Path) -> bool:
     return (path / "zarr.json").is_file() or (path / ".zgroup").is_file()
 
 
+def is_in_place(input: Path | Tables, output: Path | None) -> bool:
+    return output is not None and isinstance(input, Path) and output.resolve() == input.resolve()
+
+
 def check_apart(outputs: Sequence[Path], inputs: Sequence[Path | Tables]) -> None:
     """Refuse outputs that would replace, or lie within, each other or an input."""
     files = [path for one in inputs for path in (one.files if isinstance(one, Tables) else [one])]

@@ -53,6 +53,7 @@ def build_parser() -> ArgumentParser:
         ("demo", "score a t-SNE of scanpy's bundled PBMCs and save the figures", _demo),
         ("score", "score the cells of a file", _score),
         ("report", "write the interactive page, scoring first if needed", _report),
+        ("redraw", "draw a better t-SNE or UMAP of a file", _redraw),
         ("train", "train a model on maps of labelled cells", _train),
     ]:
         command = commands.add_parser(
@@ -75,6 +76,11 @@ def _score(command: ArgumentParser) -> None:
     _output(command, "OUT", "the input with the scores added: .h5ad, .zarr or .h5mu")
     command.add_argument("--csv", type=Path, metavar="FILE", help="write the per-cell table")
     command.add_argument("--json", type=Path, metavar="FILE", help="write a summary")
+    command.add_argument(
+        "--reference",
+        metavar="REF",
+        help="score IN as a query of this file, or of the cells that this column of obs marks",
+    )
     _scoring(command, *SCORING)
     _key(command)
 
@@ -84,6 +90,17 @@ def _report(command: ArgumentParser) -> None:
     _output(command, "PAGE", "the HTML file to write", required=True)
     _scoring(command, *SCORING)
     _key(command)
+
+
+def _redraw(command: ArgumentParser) -> None:
+    _input(command)
+    _output(command, "OUT", "the input with the map added: .h5ad, .zarr or .h5mu")
+    command.add_argument("--csv", type=Path, metavar="FILE", help="write the map as a table")
+    command.add_argument("--technique", choices=["tsne", "umap"], help="default: tsne")
+    _scoring(command, "basis", "use_rep", "layer", "n_pcs", "metric", "mask_obs", "rng", "n_jobs")
+    command.add_argument(
+        "--key-added", dest="key", metavar="NAME", help="the map's name (default: X_tsne_redrawn)"
+    )
 
 
 def _train(command: ArgumentParser) -> None:

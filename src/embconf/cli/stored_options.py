@@ -35,6 +35,11 @@ def options_to_score_with(adata: AnnData, key: str, given: dict[str, Any]) -> di
     asked = {name: np.asarray(value).item() for name, value in record.get("asked", {}).items()}
     if _serve(adata, key, params | asked, given):
         return None
+    if "reference" in record:
+        raise ValueError(
+            "The stored scores are of a query, and do not fit these options or this file. "
+            "Run `embconf score --reference` again."
+        )
     stored = {
         name: params[name] for name in ("basis", "label_key", "n_neighbors") if name in params
     }

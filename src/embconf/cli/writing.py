@@ -1,4 +1,4 @@
-"""Adding scores to a copy of the input, which keeps even what anndata cannot read."""
+"""Adding results to a copy of the input, which keeps even what anndata cannot read."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from embconf.cli.members import encoding, is_numbered, members
 from embconf.cli.reading import format_notices_hidden, is_group, open_group
 from embconf.cli.tables import Tables
 from embconf.io import log
-from embconf.io.results import slots
+from embconf.io.store import Slot
 from embconf.runtime import progress
 
 _STEP = "copying the input"
@@ -23,8 +23,10 @@ _COPY_BYTES = 2**24
 _OTHER_BYTES_A_CELL = 100
 
 
-def check_writable(adata: ad.AnnData, key: str, source: Path | Tables, output: Path) -> None:
-    """Refuse a format that cannot hold the input, or a key whose names something unread has."""
+def check_writable(
+    adata: ad.AnnData, slots: list[Slot], source: Path | Tables, output: Path
+) -> None:
+    """Refuse a format that cannot hold the input, or slots that something unread has."""
     suffixes = [".h5ad", ".zarr"]
     if not isinstance(adata, ad.AnnData):
         suffixes = [".zarr" if isinstance(source, Path) and source.is_dir() else ".h5mu"]
@@ -36,19 +38,19 @@ def check_writable(adata: ad.AnnData, key: str, source: Path | Tables, output: P
     if isinstance(source, Tables):
         return
     with open_group(source, "r") as root, format_notices_hidden():
-        for slot, name in slots(key):
+        for slot, name in slots:
             is_stored = is_group(root.get(slot)) and name in members(root[slot]).names
             if is_stored and name not in getattr(adata, slot):
                 raise ValueError(
                     f"{source} already has {name!r} in {slot}, which is not embconf's to replace. "
-                    "Store the scores under another name with `key_added`."
+                    "Store the result under another name with `key_added`."
                 )
 
 
-def write_scored(
-    adata: ad.AnnData, key: str, source: Path | Tables, target: Path, *, as_zarr: bool
+def write_with(
+    adata: ad.AnnData, slots: list[Slot], source: Path | Tables, target: Path, *, as_zarr: bool
 ) -> None:
-    """Write `source` to the new path `target`, with the scores that `adata` has under `key`."""
+    """Write `source` to the new path `target`, with `slots` as `adata` has them."""
     with format_notices_hidden(), log.running(1):
         try:
             if isinstance(source, Tables) or _is_too_old(source):  # `adata` is then all of it.
@@ -59,7 +61,7 @@ def write_scored(
                 else:
                     with open_group(source, "r") as root:
                         convert(root, target, as_zarr=as_zarr)
-                _add_scores(target, adata, key)
+                _replace(target, adata, slots)
         except RuntimeError as error:  # How h5py reports a full disk when it closes a file.
             raise OSError(f"{target.name} cannot be written ({error}). Free some space.") from error
         if as_zarr:
@@ -83,16 +85,14 @@ def _copy(source: Path, target: Path) -> None:
             writer.write(reader.read(_COPY_BYTES))
 
 
-def _add_scores(target: Path, adata: ad.AnnData, key: str) -> None:
-    found = {
-        (s, name): getattr(adata, s)[name] for s, name in slots(key) if name in getattr(adata, s)
-    }
+def _replace(target: Path, adata: ad.AnnData, slots: list[Slot]) -> None:
+    found = {(s, name): getattr(adata, s)[name] for s, name in slots if name in getattr(adata, s)}
     if target.is_file():
         _check_room(target, sum(map(_bytes, found.values())) + _OTHER_BYTES_A_CELL * adata.n_obs)
     with open_group(target, "r+") as root:
         if encoding(root["obs"])[1] != "0.2.0" and not is_numbered(root["obs"]):
             write(root, "obs", adata.obs)  # Older tables have no encoding for nullable columns.
-        for slot, name in slots(key):
+        for slot, name in slots:
             if slot not in root:
                 write(root, slot, {})
             stored = members(root[slot])

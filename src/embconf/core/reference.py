@@ -73,13 +73,9 @@ class Reference:
 
     @cached_property
     def reduction(self) -> tuple[Projection, Reference] | None:
-        """Of wide data, its rough PCs and their axes: thousands of genes add only noise."""
-        if self.values.shape[1] <= constants.MAX_UNREDUCED_COLUMNS:
-            return None
-        columns = most_variable(self.values, constants.REDUCED_COLUMNS)
-        variable = keep_columns(self.values, columns)
-        axes = principal_axes(variable, constants.REDUCED_PCS, constants.REDUCED_PASSES)
-        return replace(axes, columns=columns), replace(self, values=axes(variable))
+        """Of wide data, its rough PCs and their axes."""
+        axes, values = reduced(self.values)
+        return None if axes is None else (axes, replace(self, values=values))
 
     @property
     def narrow(self) -> Reference:
@@ -93,10 +89,19 @@ class Reference:
             dense(self.narrow.values), known, self.cluster_order, fixed=self.given is not None
         )
 
-    def transform(self, cells: Matrix) -> np.ndarray:
-        """Put new cells, with the columns of `values`, on the axes of `view`."""
-        narrow = dense(cells) if self.reduction is None else self.reduction[0](cells)
-        return self.view.axes.transform(narrow)
+    def narrowed(self, cells: Matrix) -> np.ndarray:
+        """Put new cells, with the columns of `values`, on those of `narrow`."""
+        return dense(cells) if self.reduction is None else self.reduction[0](cells)
+
+
+def reduced(values: Matrix) -> tuple[Projection | None, Matrix]:
+    """Return narrow data as it is, and wide data as rough PCs: thousands of genes add noise."""
+    if values.shape[1] <= constants.MAX_UNREDUCED_COLUMNS:
+        return None, values
+    columns = most_variable(values, constants.REDUCED_COLUMNS)
+    variable = keep_columns(values, columns)
+    axes = principal_axes(variable, constants.REDUCED_PCS, constants.REDUCED_PASSES)
+    return replace(axes, columns=columns), axes(variable)
 
 
 def _n_searched(n_cells: int, n_neighbors: int) -> int:

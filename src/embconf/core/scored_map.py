@@ -62,10 +62,14 @@ class ScoredMap:
 
     @cached_property
     def points(self) -> np.ndarray:
-        points = np.asarray(self.embedding, dtype=np.float64)[self.order]
-        points -= np.median(points, axis=0)
-        # A power of two rescales without rounding, and keeps distances within float32's range.
-        return np.ldexp(points, -np.frexp(np.abs(points).max())[1])
+        return self.scaled(self.embedding[self.order])
+
+    def scaled(self, coordinates: np.ndarray) -> np.ndarray:
+        """Centre places on this map, and bring their distances within float32's range."""
+        own = np.asarray(self.embedding, dtype=np.float64)
+        centre = np.median(own, axis=0)
+        # A power of two rescales without rounding.
+        return np.ldexp(coordinates - centre, -np.frexp(np.abs(own - centre).max())[1])
 
     @cached_property
     def codes(self) -> np.ndarray:

@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from embconf.groups.layout import Layout
+
 #: The yardstick is at least this many links, so that a handful never makes a strong link.
 MIN_YARDSTICK = 50
+#: From this strength up two groups touch, in the data or on the map.
+TOUCHING = 0.15
+#: This many links on the map are a bridge. A single file of cells has 55.
+BRIDGE = 30
+#: One side belies the other when it has under this share of its links or strength.
+CONTRAST = 0.1
 
 
 def count_links(graph: sparse.csr_array, codes: np.ndarray, n_groups: int) -> sparse.csr_array:
@@ -15,10 +25,10 @@ def count_links(graph: sparse.csr_array, codes: np.ndarray, n_groups: int) -> sp
     edges = sparse.csr_array(
         (np.ones(graph.nnz, dtype=np.int32), graph.indices, graph.indptr), shape=graph.shape
     )
-    return _pooled(edges, codes, n_groups)
+    return pooled(edges, codes, n_groups)
 
 
-def _pooled(counts: sparse.csr_array, codes: np.ndarray, n_groups: int) -> sparse.csr_array:
+def pooled(counts: sparse.csr_array, codes: np.ndarray, n_groups: int) -> sparse.csr_array:
     rows = np.flatnonzero(codes >= 0).astype(np.int32)
     members = sparse.csr_array(
         (np.ones(len(rows), dtype=np.int32), (rows, codes[rows].astype(np.int32))),
@@ -39,33 +49,57 @@ def _quarters(points: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return codes
 
 
-def strengths(
-    points: np.ndarray, groups: np.ndarray, in_data: sparse.csr_array, on_map: sparse.csr_array
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Return, for each graph, the links between two groups over those across the smaller one.
+class Joins(NamedTuple):
+    #: For each pair of groups.
+    links: sparse.csr_array
+    #: The links between them, over those across the smaller one.
+    strength: sparse.csr_array
+    #: For each group, the links across it.
+    widths: np.ndarray
+
+
+def joins(layout: Layout, groups: np.ndarray) -> tuple[Joins, Joins]:
+    """Return how groups are joined in the data, and on the map.
 
     A share of all links would fall as the cells get more, since a border grows more slowly than
     what it surrounds. A cut through the group is a border too, so this ratio holds its scale.
     """
-    sizes, quarters = np.bincount(groups[groups >= 0]), _quarters(points, groups)
-    data, drawn = (count_links(graph, quarters, 4 * len(sizes)) for graph in (in_data, on_map))
-    # A subset has lost data links. Map links count for as little, or all contacts would be false.
-    return _strength(data, sizes), _strength(drawn * (in_data.nnz / on_map.nnz), sizes)
+    sizes, quarters = np.bincount(groups[groups >= 0]), _quarters(layout.points, groups)
+    in_data, on_map = (
+        _joins(count_links(_as_graph(neighbors), quarters, 4 * len(sizes)), sizes)
+        for neighbors in (layout.data.neighbors, layout.neighbors)
+    )
+    return in_data, on_map
 
 
-def _strength(between_quarters: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:
+def _as_graph(neighbors: np.ndarray) -> sparse.csr_array:
+    starts = np.arange(0, neighbors.size + 1, neighbors.shape[1])
+    ones = np.ones(neighbors.size, dtype=bool)
+    return sparse.csr_array((ones, neighbors.ravel(), starts), shape=(len(neighbors),) * 2)
+
+
+def _joins(between_quarters: sparse.csr_array, sizes: np.ndarray) -> Joins:
     quarter = np.arange(4 * len(sizes))
     across = [
-        both_ways(_pooled(between_quarters, halves, 2 * len(sizes))).diagonal(1)[::2]
+        both_ways(pooled(between_quarters, halves, 2 * len(sizes))).diagonal(1)[::2]
         for halves in (quarter // 2, quarter // 4 * 2 + quarter % 2)
     ]
     # The weaker cut, since a trajectory is torn across and not along.
     yardstick = np.maximum(np.min(across, axis=0), MIN_YARDSTICK)
-    links = both_ways(_pooled(between_quarters, quarter // 4, len(sizes))).tocoo()
-    links.data /= yardstick[np.where(sizes[links.row] < sizes[links.col], links.row, links.col)]
-    return links.tocsr()
+    links = both_ways(pooled(between_quarters, quarter // 4, len(sizes)))
+    ratio = links.tocoo(copy=True)
+    ratio.data /= yardstick[np.where(sizes[ratio.row] < sizes[ratio.col], ratio.row, ratio.col)]
+    return Joins(links, ratio.tocsr(), yardstick)
 
 
 def both_ways(counts: sparse.csr_array) -> sparse.csr_array:
     """Take the geometric mean: outliers point at a cluster that does not point back."""
     return counts.multiply(counts.T).sqrt()
+
+
+def false_contacts(in_data: Joins, on_map: Joins, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Tell which pairs are drawn touching or bridged, with next to no cells between them."""
+    data, drawn, bridge = in_data.strength[a, b], on_map.strength[a, b], on_map.links[a, b]
+    weak = (drawn >= TOUCHING) & (data < CONTRAST * drawn)
+    weak |= (bridge >= BRIDGE) & (in_data.links[a, b] < CONTRAST * bridge)
+    return weak & (data < TOUCHING)

@@ -48,14 +48,16 @@ def read_labels(adata: AnnData, key: str) -> pd.Categorical:
     return labels
 
 
-def read_mask(adata: AnnData, mask_obs: str | np.ndarray | None) -> np.ndarray:
+def read_mask(
+    adata: AnnData, mask_obs: str | np.ndarray | None, name: str = "mask_obs"
+) -> np.ndarray:
     if mask_obs is None:
         return np.ones(adata.n_obs, dtype=bool)
-    mask_obs = in_order_of(adata.obs_names, mask_obs, "`mask_obs`")
+    mask_obs = in_order_of(adata.obs_names, mask_obs, f"`{name}`")
     mask = obs_column(adata, mask_obs) if isinstance(mask_obs, str) else pd.Series(mask_obs)
     if not pd.api.types.is_bool_dtype(mask) or len(mask) != adata.n_obs or mask.isna().any():
         raise ValueError(
-            f"`mask_obs` must be True or False for each of the {adata.n_obs} cells, "
+            f"`{name}` must be True or False for each of the {adata.n_obs} cells, "
             f"but has {len(mask)} values of type {mask.dtype}, {mask.isna().sum()} of them missing."
         )
     return mask.to_numpy(dtype=bool)

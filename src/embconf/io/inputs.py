@@ -54,6 +54,11 @@ class Inputs:
         return ScoredMap(self.reference, points[self.cells], self.model, labels)
 
     @property
+    def n_columns(self) -> int:
+        """Of the source. For cosine and correlation distance, the reference has one more."""
+        return self.reference.values.shape[1] - (self.source.metric != "euclidean")
+
+    @property
     def in_sample(self) -> bool:
         known = () if self.model is None else self.model.fingerprints
         return matches(known, cell_hashes(self.reference, self.names))
@@ -125,7 +130,8 @@ def read_inputs(
         )
     if (kind or getattr(model, "kind", None)) == "forest":
         seen = for_forests(data, source, named=request.named(data.adata) is not None)
-    log.info(f"    the model reads {seen}")
+    if kind or model:
+        log.info(f"    the model reads {seen}")
 
     if source.graph is None:
         reference = Reference.of(data[source], n_neighbors=n_neighbors, seed=seed)

@@ -27,6 +27,13 @@ def plain_name(key: str) -> str:
     return re.sub(r"^x_|-", "", key.rpartition(":")[2].lower())
 
 
+def technique_name(key: str) -> str:
+    """Return the name of a map or a technique as it is written in a text."""
+    return {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}.get(
+        plain_name(key), key.removeprefix("X_")
+    )
+
+
 def numeric_entries(adata: AnnData) -> dict[str, int]:
     """Return the width of each entry of `obsm` that may be a map or data. Ours are neither."""
     obsm = all_obsm(adata)

@@ -18,7 +18,9 @@ from embconf.io import log, version_1
 from embconf.io.columns import read_labels
 from embconf.io.inputs import Inputs
 from embconf.io.maps import is_same_map, read_map
-from embconf.io.modalities import all_obsm
+from embconf.io.modalities import all_obsm, home_of
+from embconf.io.source import Source
+from embconf.io.source.matrices import exists
 from embconf.io.store import SCORES, Slot, Store
 from embconf.neighbors.label_shares import label_sizes
 
@@ -26,6 +28,14 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 DATA_CHANGED = "The data has changed since it was scored; the scores are of the earlier data"
+_OBSERVED = {"observed", "observed_data", "erroneous"}
+#: The tools that add to a result, each with its field. Its tables are stored under its name.
+FIELDS = {
+    "islands": "island",
+    "cluster_links": "link_group",
+    "distortion": "stretch",
+    "stability": "stability",
+}
 
 
 def column_name(key: str, field: str) -> str:
@@ -39,6 +49,14 @@ def slots(key: str) -> list[Slot]:
         *(("obsm", f"{key}_{part}") for part in ("features", "basis", "cap", "stamps")),
         *(("obsp", f"{key}_{side}_neighbors") for side in ("data", "map")),
         ("uns", key),
+    ]
+
+
+def all_slots(key: str) -> list[Slot]:
+    """List those of `slots`, and those that other tools may add."""
+    return [
+        *slots(key),
+        *(("obs", column_name(key, field)) for field in [*FIELDS.values(), "novelty"]),
     ]
 
 
@@ -92,6 +110,14 @@ class Results:
         return self.params.get("label_key")
 
     @property
+    def label_key_if_there(self) -> str | None:
+        return self.label_key if self.label_key in self.adata.obs.columns else None
+
+    @property
+    def was_filtered(self) -> bool:
+        return self.adata.uns[self.key].get("filter", {}).get("n_removed", 0) > 0
+
+    @property
     def explained(self) -> bool:
         return bool(self.params.get("explained", True))
 
@@ -99,6 +125,11 @@ class Results:
     def verdict(self) -> str | None:
         """Results of format version 1 have none."""
         return self.adata.uns[self.key].get("verdict")
+
+    @property
+    def reference(self) -> Mapping[str, Any] | None:
+        """Of a query: its reference's `points`, any `label_key`, and its `offset` from it."""
+        return self.adata.uns[self.key].get("reference")
 
     @cached_property
     def scored(self) -> np.ndarray:
@@ -108,6 +139,22 @@ class Results:
     def data_changed(self) -> bool:
         unstamped = self.store.stamps is None
         return version_1.data_changed(self) if unstamped else self.store.data_changed(self.params)
+
+    @property
+    def home(self) -> AnnData:
+        """Where the data is: the AnnData itself, or a MuData's modality."""
+        return home_of(self.adata, [f"{self.params.get('modality')}:"])
+
+    @property
+    def source(self) -> Source:
+        return Source.from_params(self.params)
+
+    @property
+    def matrix(self) -> Source | None:
+        """The matrix that the map was compared with, if it is still there as it was."""
+        source = self.source
+        usable = source.graph is None and exists(self.home, source) and not self.data_changed
+        return source if usable else None
 
     @cached_property
     def labels_changed(self) -> bool:
@@ -122,6 +169,12 @@ class Results:
                 "These scores are from before embconf had a placement. "
                 "Run `embconf.tl.confidence` again."
             )
+        if self.reference is not None and field in {*COLUMNS, "novelty"} - _OBSERVED:
+            # A reference in the same AnnData keeps its own scores, and has no novelty.
+            of_query = self.store.column(column_name(self.key, "novelty")).notna()
+            return self.store.column(column_name(self.key, field)).where(of_query)
+        if field == "novelty":
+            raise ValueError("Only a query has a novelty. Run `embconf.tl.query`.")
         if COLUMNS[field].needs_labels or (field == "reason" and self.label_key is not None):
             self._check_labels()
         return self.store.column(column_name(self.key, field))
@@ -152,6 +205,7 @@ class Results:
 
     def graph(self, side: str) -> sparse.csr_array:
         """Return the `"data"` or `"map"` neighbours. After subsetting, rows may be short."""
+        self.check_not_query()
         name = f"{self.key}_{side}_neighbors"
         if name not in self.adata.obsp:
             raise ValueError(f"`obsp[{name!r}]` was removed. Run `embconf.tl.confidence` again.")
@@ -178,7 +232,15 @@ class Results:
             rare,
         )
 
+    def check_not_query(self) -> None:
+        if self.reference is not None:
+            raise ValueError(
+                "These scores are of a query, whose neighbours are in its reference. For this, "
+                "score a map of its own, or of both, with `embconf.tl.confidence`."
+            )
+
     def _check_labels(self) -> str:
+        self.check_not_query()
         if self.label_key is None:
             raise ValueError(
                 "This needs labels, and the cells were scored without. "

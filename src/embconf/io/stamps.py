@@ -7,6 +7,7 @@ The first stamp is of the cell's data, or 0 if it was not judged, and the second
 from __future__ import annotations
 
 import zlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -67,6 +68,13 @@ def holds(stamps: np.ndarray, name: str, values: Any) -> bool:
         if not unmatched.any():
             return True
     return False
+
+
+def renewed(stamps: np.ndarray, old: Mapping[str, Any], new: Mapping[str, Any]) -> np.ndarray:
+    """Replace the stamps of some columns with those of others."""
+    gone = [stamp(name, values) for name, values in old.items()]
+    kept = [own for own in stamps.T if not any(np.array_equal(own, other) for other in gone)]
+    return np.column_stack([*kept, *(stamp(name, values) for name, values in new.items())])
 
 
 def same_labels(stamps: np.ndarray, labels: pd.Categorical) -> bool:

@@ -21,6 +21,7 @@ from embconf.io.source.matrices import exists, has_x
 FORMAT_VERSION = 2
 #: The kinds of result, by the entry of their record that holds the format's version.
 SCORES, COMPARISON, SWEEP = "embconf_format", "embconf_comparison", "embconf_sweep"
+REDRAWN = "embconf_redrawn"
 #: Under a key, these are embconf's by their names. All else is so only by its stamp.
 _BOOKKEEPING = {
     "obsm": ("stamps", "basis", "sweep_basis", "features", "cap"),
@@ -75,7 +76,7 @@ class Store:
             return self._owned_in_version_1(attribute, name)
         if attribute == "obs":
             return stamps.holds(self.stamps, name, obs_column(adata, name))
-        is_map = attribute == "obsm" and name == key and self.kind == SWEEP
+        is_map = attribute == "obsm" and name == key and self.kind in {SWEEP, REDRAWN}
         return is_map and stamps.holds(
             self.stamps, name, np.asarray(as_numbers(adata.obsm[name]), float)
         )
@@ -151,32 +152,52 @@ class Store:
             adata = _copy_of(self.adata)
             Store(adata, self.key, self.kind).write(entries, record, origin, copy=False)
             return adata
-        adata, key = self.adata, self.key
+        key = self.key
         self.check_free(entries)
+        own = [stamps.stamp(n, v) for (slot, n), v in entries.items() if slot == "obs" or n == key]
+        new = {("obsm", f"{key}_stamps"): np.column_stack([origin, *own]), **entries}
+        new["uns", key] = {self.kind: FORMAT_VERSION, **record}
+        there = [(s, name) for s in ("obs", *_BOOKKEEPING) for name in _names(self.adata, s)]
+        self._commit(new | {slot: None for slot in there if slot not in new and self.owns(*slot)})
+        return None
+
+    def extend(
+        self, columns: Mapping[str, Any], tables: Mapping[str, Any], without: Iterable[str]
+    ) -> None:
+        """Add columns to the result that is there, and entries to its record less `without`."""
+        entries: dict[Slot, Any] = {("obs", name): values for name, values in columns.items()}
+        self.check_free(entries)
+        record = {name: v for name, v in self.adata.uns[self.key].items() if name not in without}
+        if self.stamps is None:
+            record["columns"] = np.array([*{*record["columns"], *columns}], dtype=object)
+            first = ("obsm", f"{self.key}_basis"), self.adata.obsm[f"{self.key}_basis"]
+        else:
+            there = {n: obs_column(self.adata, n) for n in columns if n in self.adata.obs.columns}
+            first = ("obsm", f"{self.key}_stamps"), stamps.renewed(self.stamps, there, columns)
+        self._commit(dict([first]) | entries | {("uns", self.key): record | dict(tables)})
+
+    def _commit(self, new: Mapping[Slot, Any]) -> None:
+        """Set every entry, or remove it where it is `None`; on any error, none.
+
+        The first must be in `obsm`. That turns a view into a copy, as it does in scanpy's tools.
+        """
+        adata = self.adata
         if adata.is_view and adata.isbacked:
             raise ValueError(
                 "A view of a backed AnnData cannot store results. Pass the whole object with "
                 "`mask_obs`, or `copy=True`."
             )
-        own = [stamps.stamp(n, v) for (slot, n), v in entries.items() if slot == "obs" or n == key]
-        # Writing to `obsm` first turns a view into a copy, as it does in scanpy's tools.
-        new = {("obsm", f"{key}_stamps"): np.column_stack([origin, *own]), **entries}
-        new["uns", key] = {self.kind: FORMAT_VERSION, **record}
-        there = [(slot, name) for slot in ("obs", *_BOOKKEEPING) for name in _names(adata, slot)]
-        stale = [slot for slot in there if slot not in new and self.owns(*slot)]
-        obs = adata.obs
-        old = {(s, n): getattr(adata, s).get(n) for s, n in [*new, *stale] if s != "obs"}
+        obs, old = adata.obs, {(s, n): getattr(adata, s).get(n) for s, n in new if s != "obs"}
         if isinstance(obs, pd.DataFrame):
             obs = obs.copy(deep=False)
         else:  # Columns of a lazy table cannot be removed.
             adata.obs = obs.to_memory()
         try:
-            _assign(adata, new | dict.fromkeys(stale))
+            _assign(adata, new)
         except BaseException:
             adata.obs = obs
             _assign(adata, old)
             raise
-        return None
 
 
 def _names(adata: AnnData, attribute: str) -> list[str]:

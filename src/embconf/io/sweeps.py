@@ -39,13 +39,10 @@ def sweep_slots(key: str) -> list[Slot]:
 def write_sweep(
     store: Store, sweep: Sweep, params: Mapping[str, Any], stamps: np.ndarray, copy: bool
 ) -> AnnData | None:
-    source = sweep.source.as_params()
-    # In scanpy's terms, which `tl.confidence` reads: `use_rep="X"` would rule out PCs.
-    recorded = {k: v for k, v in source.items() if k != "use_rep" or not sweep.source.computed_pca}
     maps = sweep.maps[sweep.best], np.hstack(list(sweep.maps.values()))
     record = {
-        "params": {**params, **recorded, "by": sweep.by},
-        "source": source,
+        "params": {**params, **sweep.source.as_recorded(), "by": sweep.by},
+        "source": sweep.source.as_params(),
         "curve": sweep.curve,
         "n_settings": len(sweep.settings),
     }

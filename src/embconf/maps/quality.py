@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from embconf.cells import fields
 from embconf.core import Reference, ScoredMap, once
+from embconf.groups.layout import Data, Layout
+from embconf.groups.parts import Patches
 from embconf.groups.splits_and_contacts import find_links
 from embconf.maps import looks
 from embconf.maps.global_correlation import DistantPairs
@@ -28,6 +29,11 @@ def _pairs(reference: Reference) -> DistantPairs:
 
 
 @once
+def _patches(reference: Reference) -> Patches:
+    return Patches.of(Data.of(reference))
+
+
+@once
 def trustworthiness(scored: ScoredMap) -> np.ndarray:
     """Of each query cell, as `continuity` is."""
     data, at = scored.reference.values, _queries(scored.reference)
@@ -42,12 +48,10 @@ def continuity(scored: ScoredMap) -> np.ndarray:
 
 @once
 def _verdicts(scored: ScoredMap) -> pd.Series:
-    cells = np.arange(len(scored.reference))
-    sides = (
-        sparse.csr_array(s.to_graph(cells, len(cells))) for s in (scored.in_data, scored.on_map)
-    )
-    codes = None if scored.labels is None else scored.codes
-    return find_links(scored.points, next(sides), next(sides), codes).table["verdict"]
+    layout = Layout.of(scored)
+    if scored.labels is not None:
+        return find_links(layout, scored.labels[scored.order]).table["verdict"]
+    return find_links(layout, None, _patches(scored.reference)).table["verdict"]
 
 
 Measures = dict[str, Callable[[ScoredMap], float]]

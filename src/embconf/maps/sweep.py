@@ -43,9 +43,8 @@ def run_sweep(
     data = data[np.argsort(reference.order)]
     for setting in progress(settings, f"drawing with {technique.name}"):
         name = ", ".join(f"{key}={value}" for key, value in setting.items()) or "defaults"
-        maps[name] = technique.draw(data, n_components, reference.seed, **setting).astype(
-            np.float32
-        )
+        seeded = {"seed": reference.seed, **setting}
+        maps[name] = technique.draw(data, n_components, **seeded).astype(np.float32)
         if not np.isfinite(maps[name]).all():
             raise ValueError(
                 f"{technique.name!r} gave no finite map at {name}. Pass another `grid`."

@@ -2,6 +2,6 @@
 
 from embconf.neighbors.pairs import pair_distances
 from embconf.neighbors.result import Neighbors
-from embconf.neighbors.search import search
+from embconf.neighbors.search import search, search_for
 
-__all__ = ["Neighbors", "pair_distances", "search"]
+__all__ = ["Neighbors", "pair_distances", "search", "search_for"]

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import threading
-
-import numba
 import numpy as np
 
 from embconf.neighbors.exact import nearest_to
-from embconf.runtime import n_threads
+from embconf.runtime import n_threads, numba_threads
 
-#: pynndescent runs on numba's thread pool, which two threads may not enter at once.
-_ONE_AT_A_TIME = threading.Lock()
 #: Recall falls off with fewer.
 _MIN_NEIGHBORS = 30
 
@@ -21,8 +16,7 @@ def approximate_nearest(data: np.ndarray, k: int, seed: int) -> np.ndarray:
     from pynndescent import NNDescent  # Slow to import, and most calls never need it.
 
     k = max(k, _MIN_NEIGHBORS)
-    with _ONE_AT_A_TIME:
-        threads = min(n_threads(), numba.config.NUMBA_NUM_THREADS)
+    with numba_threads(n_threads()) as threads:
         index = NNDescent(data, n_neighbors=k, random_state=seed, n_jobs=threads)
     indices = index.neighbor_graph[0].astype(np.int32, copy=False)
     unfilled = np.flatnonzero((indices < 0).any(axis=1))

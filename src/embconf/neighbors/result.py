@@ -18,6 +18,29 @@ class Neighbors:
     def first(self, k: int) -> Neighbors:
         return Neighbors(self.indices[:, :k], self.distances[:, :k])
 
+    def then(self, more: Neighbors) -> Neighbors:
+        """Append the neighbours of further cells."""
+        return Neighbors(
+            np.vstack([self.indices, more.indices]), np.vstack([self.distances, more.distances])
+        )
+
+    def with_own(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return indices and distances with each cell as its own first neighbour, for UMAP."""
+        own = np.arange(len(self.indices), dtype=np.int32)
+        return np.column_stack([own, self.indices]), np.pad(self.distances, [(0, 0), (1, 0)])
+
+    def among(self, kept: np.ndarray, k: int) -> Neighbors:
+        """Return the `k` nearest that are in the mask `kept`, of those cells and numbered as they.
+
+        A cell that has too few left repeats its nearest.
+        """
+        indices, there = self.indices[kept], kept[self.indices[kept]]
+        slots = np.argsort(~there, axis=1, kind="stable")[:, :k]
+        slots = np.where(np.take_along_axis(there, slots, axis=1), slots, slots[:, :1])
+        numbers = (np.cumsum(kept) - 1).clip(min=0).astype(np.int32)
+        nearest = (np.take_along_axis(v, slots, axis=1) for v in (indices, self.distances[kept]))
+        return Neighbors(numbers[next(nearest)], next(nearest))
+
     def to_graph(self, cells: np.ndarray, n_cells: int) -> sparse.csr_matrix:
         """Return the sparse distance matrix of `n_cells` cells, of which ours are `cells`."""
         order = np.argsort(cells)

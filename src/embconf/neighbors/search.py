@@ -48,7 +48,21 @@ def search(data: Matrix, k: int, *, queries: np.ndarray | None = None, seed: int
         )
     else:
         candidates = nearest_among_themselves(data, n_candidates)
-    distances = pair_distances(data, candidates, queries)
+    return _ranked(candidates, pair_distances(data, candidates, queries), rows, k)
+
+
+def search_for(cells: np.ndarray, data: np.ndarray, k: int) -> Neighbors:
+    """Find the `k` rows of `data` that are nearest to each of some other `cells`."""
+    if data.shape[1] <= MAX_TREE_COLUMNS:
+        distances, indices = KDTree(data, balanced_tree=False).query(cells, [*range(1, k + 1)])
+        return Neighbors(indices.astype(np.int32), distances.astype(np.float32))
+    cells, data = as_block(cells), as_block(data)
+    candidates = nearest_to(cells, data, min(k + _SPARE_CANDIDATES, len(data)))
+    rows = len(data) + np.arange(len(cells))
+    return _ranked(candidates, pair_distances(np.vstack([data, cells]), candidates, rows), rows, k)
+
+
+def _ranked(candidates: np.ndarray, distances: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:
     found = _empty(len(rows), k)
 
     def rank(run: slice) -> None:

@@ -12,6 +12,7 @@ import scanpy as sc
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
@@ -142,4 +143,11 @@ def make_room(ax: Axes, legend: Legend) -> None:
     figure: Any = ax.figure
     width, height = legend.get_window_extent().size / figure.dpi
     side = max(figure.get_figheight(), height + 0.9)
-    figure.set_size_inches(side + width, side)
+    figure.set_size_inches(side * figure.get_figwidth() / figure.get_figheight() + width, side)
+
+
+def add_colorbar(ax: Axes | Sequence[Axes], drawn: Any, label: str = "") -> Colorbar:
+    bar = drawn.figure.colorbar(drawn, ax=ax, shrink=0.6, aspect=25, pad=0.03)
+    bar.ax.tick_params(labelsize=TEXT_SIZE)
+    bar.set_label(label, **as_text())
+    return bar

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
-from embconf.io.links import read_links
+from embconf.io import log
 from embconf.io.results import read_results
+from embconf.io.shapes import Shapes
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
 from embconf.pl._notes import doubt_notes
@@ -68,7 +69,8 @@ def cluster_links(
     """
     results = read_results(adata, key)
     points = maps.plane(results.coordinates, dimensions)
-    links = read_links(results, label_key)
+    with log.running(None):
+        links = Shapes(results).links(label_key)
     shown = links.suspect.groupby("verdict", observed=True).head(max_links)
     names = list(dict.fromkeys(shown[["group_a", "group_b"]].to_numpy().ravel()))
     codes = links.groups.set_categories(names).codes
@@ -79,7 +81,7 @@ def cluster_links(
     cells = cells[np.argsort(codes[cells] >= 0, kind="stable")]
     size = maps.point_size(len(points)) if size is None else size
     maps.draw_cells(axes, points[cells], size, c=colours[codes[cells]])
-    maps.frame_map(axes, results.params["basis"], results.coordinates.shape[1], dimensions)
+    maps.frame_scored(axes, results, dimensions)
 
     middles = maps.middles(points, codes, len(names))
     tags = [str(number + 1) for number in range(len(names))]

@@ -16,7 +16,7 @@ from embconf.io.inputs import cells_on_all, find_maps, read_inputs, read_maps
 from embconf.io.source import Request
 from embconf.io.sweeps import read_sweep
 from embconf.models.catalogue import DEFAULT_MODEL, load
-from embconf.pl._canvas import GREY, SMALL_SIZE, TEXT_SIZE, as_text, finish, set_title, shorten
+from embconf.pl._canvas import GREY, SMALL_SIZE, add_colorbar, as_text, finish, set_title, shorten
 from embconf.pl._curve import draw_curve
 from embconf.pl._map import draw_cells, draw_scores, drawing_order, plane, point_size
 from embconf.pl._panels import get_panels
@@ -152,9 +152,7 @@ def _draw_ranked(axes: list[Axes], ranked: Comparison, names: list[str], **scale
         label.append("Nothing stored explains these maps")
     if np.count_nonzero(~np.isnan(scores)) != ranked.params["n_cells"]:
         label.append(f"A subset, as judged among {ranked.params['n_cells']:,} cells")
-    bar = ax.figure.colorbar(drawn, ax=axes, shrink=0.6, aspect=30, pad=0.02)
-    bar.ax.tick_params(labelsize=TEXT_SIZE)
-    bar.set_label("\n".join(label), **as_text())
+    add_colorbar(axes, drawn, "\n".join(label))
 
 
 def _draw_blind(

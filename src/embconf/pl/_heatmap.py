@@ -1,13 +1,14 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 
 from embconf.io.results import read_results
-from embconf.pl._canvas import TEXT_SIZE, as_text, finish, get_axes, set_title
-from embconf.pl._map import MAP_SIZE, draw_scores, frame_map, plane
+from embconf.pl._canvas import add_colorbar, finish, get_axes, set_title
+from embconf.pl._map import MAP_SIZE, draw_scores, frame_scored, plane
 from embconf.pl._notes import in_sample_notes, result_notes
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _SCORES = {
     "confidence": "Confidence",
     "placement": "Placement",
     "npr": "Data neighbours kept on the map (NPR)",
+    "novelty": "Novelty",
     "observed": "Map neighbours with the cell's label",
     "observed_data": "Data neighbours with the cell's label",
 }
@@ -25,7 +27,7 @@ _SCORES = {
 def heatmap(
     adata: AnnData,
     *,
-    score: Literal["confidence", "placement", "npr", "observed", "observed_data"] = "confidence",
+    score: str = "confidence",
     key: str = "confidence",
     cmap: str | Colormap = "viridis",
     vmin: float | None = None,
@@ -42,7 +44,8 @@ def heatmap(
     adata
         Annotated data that `tl.confidence` scored.
     score
-        Which of the stored scores to show.
+        `"confidence"`, `"placement"`, `"npr"`, `"observed"`, `"observed_data"` or, of a query,
+        `"novelty"`.
     key
         The `key_added` of the scores.
     cmap, vmin, vmax
@@ -72,11 +75,22 @@ def heatmap(
     results = read_results(adata, key)
     points, values = plane(results.coordinates, dimensions), results.values(score)
     axes = get_axes(ax, (MAP_SIZE[0] + 0.7, MAP_SIZE[1]))
-    drawn = draw_scores(axes, points, values, size=size, cmap=cmap, vmin=vmin, vmax=vmax)
-    frame_map(axes, results.params["basis"], results.coordinates.shape[1], dimensions)
-    bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.6, aspect=25, pad=0.03)
-    bar.ax.tick_params(labelsize=TEXT_SIZE)
-    bar.set_label(_SCORES[score], **as_text())
+    # A query's reference is drawn apart, and of novelty the highest is the worst.
+    points = (
+        points if results.reference is None else np.where(results.scored[:, None], points, np.nan)
+    )
+    drawn = draw_scores(
+        axes,
+        points,
+        values,
+        lowest_on_top=score != "novelty",
+        size=size,
+        cmap=cmap,
+        vmin=vmin,
+        vmax=vmax,
+    )
+    frame_scored(axes, results, dimensions)
+    add_colorbar(axes, drawn, _SCORES[score])
     notes = in_sample_notes([results]) if score == "confidence" else []
     set_title(axes, _SCORES[score], notes + result_notes(results))
     finish(show, ax)

@@ -11,9 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.patheffects import withStroke
 
-from embconf.io.maps import plain_name
+from embconf.io.maps import plain_name, technique_name
+from embconf.io.results import Results
 from embconf.pl._canvas import FAINT, GREY, SMALL_SIZE, as_text
 
+REFERENCE = "#E8E8E8"
 MAP_SIZE = (4.2, 4.2)
 #: More points than this are drawn as an image inside a PDF or SVG.
 MAX_VECTOR_POINTS = 10_000
@@ -22,7 +24,6 @@ MAX_ON_TOP = 10_000
 #: Past this many cells, those hidden under another in one square of the grid are not drawn.
 _MAX_DRAWN_WHOLE, _GRID = 50_000, 400
 _TAG_GRID = 26
-_TECHNIQUES = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PC"}
 
 
 def plane(coordinates: np.ndarray, dimensions: tuple[int, int] = (0, 1)) -> np.ndarray:
@@ -39,10 +40,19 @@ def plane(coordinates: np.ndarray, dimensions: tuple[int, int] = (0, 1)) -> np.n
 
 def frame_map(ax: Axes, basis: str, n_columns: int, dimensions: tuple[int, int] = (0, 1)) -> None:
     """Name the axes of a map, which have no units."""
-    name = _TECHNIQUES.get(plain_name(basis), basis.removeprefix("X_"))
+    name = "PC" if plain_name(basis) == "pca" else technique_name(basis)
     of = f" of {n_columns}" if n_columns > 2 else ""
     ax.set_xlabel(f"{name} {dimensions[0] + 1}{of}", **as_text())
     ax.set_ylabel(f"{name} {dimensions[1] + 1}{of}", **as_text())
+
+
+def frame_scored(ax: Axes, results: Results, dimensions: tuple[int, int] = (0, 1)) -> None:
+    """Name the axes of a scored map, and lay a query's reference under it in grey."""
+    frame_map(ax, results.params["basis"], results.coordinates.shape[1], dimensions)
+    if results.reference is not None:
+        points = plane(results.reference["points"], dimensions)
+        size = point_size(len(points))
+        draw_cells(ax, points[drawing_order(points)], size, color=REFERENCE, zorder=-1)
 
 
 def point_size(n_cells: int) -> float:
@@ -83,6 +93,7 @@ def draw_scores(
     points: np.ndarray,
     scores: np.ndarray,
     *,
+    lowest_on_top: bool = True,
     size: float | None = None,
     cmap: Any = "viridis",
     vmin: float | None = 0,
@@ -94,7 +105,7 @@ def draw_scores(
     """
     points, unscored = plane(points), np.isnan(scores)
     size = point_size(len(points)) if size is None else size
-    cells = drawing_order(points, np.where(unscored, -np.inf, -scores))
+    cells = drawing_order(points, np.where(unscored, -np.inf, -scores if lowest_on_top else scores))
     if unscored[cells].any():
         draw_cells(ax, points[cells[unscored[cells]]], size, color=FAINT)
     cells = cells[~unscored[cells]]

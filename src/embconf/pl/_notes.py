@@ -10,6 +10,7 @@ from embconf.cells.verdict import WARNINGS
 from embconf.io.inputs import UNEXPLAINED
 from embconf.io.results import DATA_CHANGED, Results
 from embconf.pl._canvas import shorten
+from embconf.tl._findings import OFFSETS
 
 
 def in_sample_notes(results: Iterable[Results]) -> list[str]:
@@ -28,6 +29,8 @@ def doubt_notes(results: Results) -> list[str]:
         DATA_CHANGED: results.data_changed,
     }
     doubts = {note: results.verdict == name for name, note in WARNINGS.items()} | doubts
+    offset = (results.reference or {}).get("offset")
+    doubts |= {note: offset == name for name, note in OFFSETS.items()}
     return [note for note, applies in doubts.items() if applies]
 
 

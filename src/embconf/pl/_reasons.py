@@ -26,6 +26,7 @@ REASON_STYLES = {
     "mixed": (canvas.BLUE, "s"),
     "label_conflict": (canvas.PINK, "P"),
     "misplaced": (canvas.VERMILION, "^"),
+    "novel": ("#332288", "*"),
 }
 
 
@@ -81,7 +82,7 @@ def reasons(
         on_map, bars = _two_axes(len(counts)) if ax is None else ax
         _draw_bars(bars, counts, column)
     _draw_map(on_map, results, points, why, size)
-    maps.frame_map(on_map, results.params["basis"], results.coordinates.shape[1], dimensions)
+    maps.frame_scored(on_map, results, dimensions)
     canvas.finish(show, ax)
     return on_map if counts is None else (on_map, bars)
 
@@ -113,11 +114,14 @@ def _draw_map(
             these = cells[why.codes[cells] == code]
             if reason != "ok" and n_cells <= maps.MAX_ON_TOP:
                 these = np.flatnonzero(why.codes == code)
-            area = size * (2.2 if marker == "^" else 1)
+            area = size * (2.2 if marker in "^*" else 1)
             maps.draw_cells(ax, points[these], area, color=colour, marker=marker)
             handles.insert(0, canvas.dot(colour, marker=marker))
             names.insert(0, f"{reason} ({n_cells:,})")
-    if len(unscored := cells[why.codes[cells] < 0]):
+    if results.reference is not None:
+        handles.append(canvas.dot(maps.REFERENCE))
+        names.append("reference")
+    elif len(unscored := cells[why.codes[cells] < 0]):
         hollow = {"facecolors": "none", "edgecolors": canvas.FAINT, "linewidths": 0.4, "zorder": 0}
         maps.draw_cells(ax, points[unscored], size, **hollow)
         handles.append(canvas.dot("white", mec=canvas.FAINT))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from embconf.io import log
-from embconf.io.links import read_links
 from embconf.io.results import Results
+from embconf.io.shapes import Shapes
 from embconf.pp._cut_costs import depth_bias, losses, thinned_links
 from embconf.pp._depth import read_depth
 
@@ -27,7 +27,9 @@ def cut_report(
     # People drop `obsp` to save space, and the cut itself does not need it.
     if all(f"{results.key}_{side}_neighbors" in results.adata.obsp for side in ("data", "map")):
         linked = next((values for values in (labels, groups) if values is not None), None)
-        linked = read_links(results, None).groups if linked is None else linked
+        if linked is None:
+            shapes = Shapes(results)
+            linked = shapes.of_all(shapes.named_islands())
         report["links"] = thinned_links(results.graph("data"), linked, removed)
     if found := read_depth(results.adata):
         source, depth = found

@@ -1,7 +1,7 @@
 """Compiled kernels, threads, progress bars and safe file writes."""
 
 from embconf.runtime.files import atomic_path
-from embconf.runtime.jit import kernel
+from embconf.runtime.jit import kernel, numba_threads
 from embconf.runtime.seeds import seed_from
 from embconf.runtime.threads import for_rows, n_threads, progress, resources, thread_map
 
@@ -10,6 +10,7 @@ __all__ = [
     "for_rows",
     "kernel",
     "n_threads",
+    "numba_threads",
     "progress",
     "resources",
     "seed_from",

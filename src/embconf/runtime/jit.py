@@ -5,10 +5,14 @@ from __future__ import annotations
 import atexit
 import shutil
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
+
+_POOL = threading.Lock()
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -20,6 +24,18 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # These flags let sums vectorise, and leave infinity and NaN their meaning.
     fastmath = {"reassoc", "contract", "nsz"}
     return numba.njit(nogil=True, cache=True, fastmath=fastmath, error_model="numpy")(function)
+
+
+@contextmanager
+def numba_threads(n_threads: int) -> Iterator[int]:
+    """Run another library on numba's own thread pool, which two threads may not enter at once."""
+    with _POOL:
+        before = numba.get_num_threads()
+        numba.set_num_threads(n_threads := min(n_threads, numba.config.NUMBA_NUM_THREADS))
+        try:
+            yield n_threads
+        finally:
+            numba.set_num_threads(before)
 
 
 def _ensure_cache_folder() -> None:

@@ -23,6 +23,19 @@ class Partition:
     walk_clusters: np.ndarray
     walk_shares: np.ndarray
 
+    def joined(self, neighbors: np.ndarray) -> Partition:
+        """Append new cells, whose walks start at their `neighbors` among the old."""
+        n_cells, k = neighbors.shape
+        steps = Graph(
+            np.arange(0, n_cells * k + 1, k, dtype=np.uint64),
+            neighbors.ravel().astype(np.uint32),
+            np.ones(n_cells * k, dtype=np.float32),
+        )
+        old = self.walk_clusters, self.walk_shares
+        new = _step(*steps, *old, constants.CLUSTERS_PER_CELL)
+        walks = (np.vstack(parts) for parts in zip(old, new, strict=True))
+        return Partition(self.resolution, np.append(self.clusters, new[0][:, 0]), *walks)
+
 
 def partitions(neighbors: np.ndarray, order: np.ndarray | None = None) -> list[Partition]:
     """Cluster the graph of `neighbors`, as if the cells came in `order` where that is given."""
@@ -61,10 +74,10 @@ def _step(
     n_kept: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Average memberships over the graph, and keep each cell's largest, in falling order."""
-    new_clusters = np.zeros((len(clusters), n_kept), dtype=np.uint8)
-    new_shares = np.zeros((len(clusters), n_kept), dtype=np.float32)
+    new_clusters = np.zeros((len(starts) - 1, n_kept), dtype=np.uint8)
+    new_shares = np.zeros((len(starts) - 1, n_kept), dtype=np.float32)
     mass, met = np.zeros(MAX_CLUSTERS, dtype=np.float32), np.empty(MAX_CLUSTERS + 1, np.uint8)
-    for i in range(len(clusters)):
+    for i in range(len(starts) - 1):
         n_met = 0
         for at in range(starts[i], starts[i + 1]):
             n_met = add_membership(clusters, shares, targets[at], weights[at], mass, met, n_met)

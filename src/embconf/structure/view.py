@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from embconf import constants
-from embconf.neighbors import Neighbors, pair_distances
+from embconf.neighbors import Neighbors, pair_distances, search_for
 from embconf.neighbors.refine import refine
 from embconf.runtime import kernel, thread_map
 from embconf.structure.axes import LocalAxes
@@ -67,6 +67,15 @@ class View:
         found = partitions(neighbors.indices, order)
         fitted = thread_map(lambda partition: Discriminant.of(axes, partition.clusters), found)
         return cls(axes, neighbors, found, fitted)
+
+    def joined(self, cells: np.ndarray) -> View:
+        """Append new cells. Nothing is fitted to them, and no old cell has them as a neighbour."""
+        coordinates = np.vstack([self.axes.coordinates, self.axes.transform(cells)], dtype="f4")
+        axes = replace(self.axes, coordinates=coordinates)
+        old, new = np.split(axes.weighted(constants.GRAPH_SIGNAL_POWER), [len(self.axes.inliers)])
+        near = search_for(new, old, constants.GRAPH_NEIGHBORS)
+        found = [partition.joined(near.indices) for partition in self.partitions]
+        return View(axes, self.neighbors.then(near), found, self.discriminants)
 
 
 @kernel

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from embconf.io import log
-from embconf.io.links import read_links
 from embconf.io.results import read_results
+from embconf.io.shapes import Shapes
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 _MAX_LOGGED = 10
-_MIN_KEPT = 0.75
 _IN_WORDS = {
     "false_split": "are drawn apart, but joined in the data",
     "false_contact": "touch on the map, but not in the data",
@@ -29,9 +28,9 @@ def cluster_links(
     """Find groups that are apart on the map but joined in the data, and the reverse.
 
     A label that is drawn as several islands is judged island by island, as `beta (island 1)`,
-    `beta (island 2)` and so on, the largest first. Without labels, an island that holds unrelated
-    populations is judged as `island 1 (part 1)` and so on. Groups of 20 cells or fewer are not
-    judged.
+    `beta (island 7)` and so on; the islands are those of `tl.islands`. Without labels, an island
+    that holds several populations, or lobes with a bridge between them, is judged as
+    `island 1 (part 1)` and so on.
 
     Parameters
     ----------
@@ -48,7 +47,8 @@ def cluster_links(
     Returns
     -------
     One row for each pair of groups, the suspect pairs first. Past 300 groups, pairs with no link
-    on either side are left out. `adata` is not changed.
+    on either side are left out. It sets `obs["confidence_link_group"]` to each cell's group,
+    and keeps the table in `uns["confidence"]["cluster_links"]`.
 
     `group_a`, `group_b`
         The two groups.
@@ -56,13 +56,18 @@ def cluster_links(
         How many neighbour links join them in the data and on the map: 0 is none, and 1 is as
         many as join the two halves of one of them.
     `verdict`
-        `false_split` (joined in the data, drawn apart), `false_contact` (drawn touching, apart
+        `false_split` (drawn apart, with no gap in the data), `false_contact` (drawn touching, apart
         in the data) or `faithful`.
     `same_label`
         Whether they are islands of one label. If so, `faithful` means that the data supports
         the split.
     `n_cells_a`, `n_cells_b`
         Their sizes.
+    `gap`, `p_value`
+        As in `tl.islands`, for the pairs that their links made suspect.
+    `bridge`
+        Where the two touch on the map: `supported` if the data has cells between them, else
+        `unsupported`.
 
     Examples
     --------
@@ -72,15 +77,12 @@ def cluster_links(
     >>> list(suspect.columns[:5])
     ['group_a', 'group_b', 'data_strength', 'map_strength', 'verdict']
     """
-    results = read_results(adata, key)
+    shapes = Shapes(read_results(adata, key)).checked("cluster_links")
     start = log.info("judging the links between groups")
-    links = read_links(results, label_key, n_jobs)
-    stored = results.params["n_neighbors"] * results.column("confidence").count()
-    if results.graph("data").nnz < _MIN_KEPT * stored:
-        log.warning(
-            "This subset has lost many of its neighbours, so its links are judged coarsely. "
-            "Run `embconf.tl.confidence` on it first."
-        )
+    with log.running(n_jobs):
+        links = shapes.links(label_key)
+    record = {"table": links.table.copy(), "label_key": label_key or ""}
+    shapes.store("cluster_links", record, links.groups)
     for link in links.suspect.head(_MAX_LOGGED).itertuples():
         log.info(f"    {link.group_a!r} and {link.group_b!r} {_IN_WORDS[str(link.verdict)]}")
     log.info(f"    {len(links.suspect)} of {len(links.table)} pairs are suspect", time=start)

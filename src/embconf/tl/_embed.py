@@ -54,8 +54,8 @@ def embed(
         `"mvu"`, which needs the package `scs`.
     grid
         The technique's settings, each with one value or a list, such as
-        `{"perplexity": [10, 30]}`. Every combination is drawn. By default a range that suits
-        the technique; `{}` draws one map with its defaults.
+        `{"perplexity": [10, 30], "seed": [0, 1]}`. Every combination is drawn. By default a range
+        that suits the technique; `{}` draws one map with its defaults.
     by
         Keep the map with the highest `"trustworthiness"`, mean `"confidence"`, or `"score"` of
         `tl.compare`.
@@ -76,7 +76,7 @@ def embed(
     key_added
         Replaces `X_<technique>_best` below. Only an earlier result of `embed` is overwritten.
     rng
-        Seeds the technique and the samples of the measures.
+        Seeds the samples of the measures, and the technique unless `grid` has a `seed`.
     n_jobs
         Number of threads. `None` uses every core.
     copy
@@ -125,7 +125,7 @@ def embed(
     kept = {name: curve.at[sweep.best, name] for name in sweep.settings}
     params = {"technique": chosen.name, "n_components": int(n_components), "model": model.name}
     if inputs.source.has_components:  # Unrecorded, it would be guessed.
-        params["n_pcs"] = inputs.reference.values.shape[1]
+        params["n_pcs"] = inputs.n_columns
     result = write_sweep(store, sweep, params | kept, inputs.stamps, copy)
     log.info(f"    kept {sweep.best}", time=start, deep=f"added {key!r} to adata.obsm and .uns")
     return result

@@ -73,6 +73,11 @@ class Source:
         given = vars(self) if self.graph is None else {"graph": self.graph}
         return {name: value for name, value in given.items() if value not in {None, False}}
 
+    def as_recorded(self) -> dict[str, Any]:
+        """Return the fields in scanpy's terms, in which `use_rep="X"` would rule out PCs."""
+        fields = self.as_params()
+        return {k: v for k, v in fields.items() if k != "use_rep" or not self.computed_pca}
+
     @classmethod
     def from_params(cls, params: Mapping[str, Any]) -> Source:
         return cls(**{f.name: params[f.name] for f in fields(cls) if f.name in params})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -94,13 +94,23 @@ def behind_graph(adata: AnnData, record: Mapping[str, Any]) -> Source | None:
     return source if usable and not record["is_blend"] else None
 
 
+def params_of(entry: object, names: Iterable[str]) -> dict[str, Any]:
+    """Return those of an entry's parameters that are there as single values."""
+    params = _stored_params(entry)
+    return {name: value for name in names if (value := _single(params.get(name))) is not None}
+
+
 def _params(entry: object) -> dict[str, Any]:
-    params = entry.get("params") if isinstance(entry, Mapping) else None
-    if not isinstance(params, Mapping):
+    if not (params := _stored_params(entry)):
         return {}
-    found = {name: value for name in _READ if (value := _single(params.get(name))) is not None}
     # bbknn takes neighbours from each batch, and muon from a space for each modality.
-    return found | {"is_blend": "bbknn" in params or isinstance(params.get("use_rep"), Mapping)}
+    is_blend = "bbknn" in params or isinstance(params.get("use_rep"), Mapping)
+    return params_of(entry, _READ) | {"is_blend": is_blend}
+
+
+def _stored_params(entry: object) -> Mapping[str, Any]:
+    params = entry.get("params") if isinstance(entry, Mapping) else None
+    return params if isinstance(params, Mapping) else {}
 
 
 def _single(value: Any) -> Any:

@@ -76,9 +76,6 @@ def umap(
     """Lay out with scanpy's defaults, from our search, which spares compiling pynndescent."""
     from umap import UMAP  # Slow to import.
 
-    # UMAP counts a cell as its own first neighbour.
-    others = search(data, n_neighbors - 1, seed=seed)
-    indices = np.column_stack([np.arange(len(data), dtype=np.int32), others.indices])
     embedder = UMAP(
         n_components=n_components,
         n_neighbors=n_neighbors,
@@ -86,7 +83,7 @@ def umap(
         spread=spread,
         n_epochs=n_epochs,
         init=init,
-        precomputed_knn=(indices, np.pad(others.distances, [(0, 0), (1, 0)])),
+        precomputed_knn=search(data, n_neighbors - 1, seed=seed).with_own(),
         random_state=seed,
         n_jobs=1,
         compatibility_layout=True,  # The layout that scanpy gives.

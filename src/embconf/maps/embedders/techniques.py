@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ class Technique:
 
     def _values(self, name: str, given: Any, n_cells: int) -> list[Any]:
         parameters = inspect.signature(self.draw).parameters.values()
-        known = [p.name for p in parameters if p.kind is p.KEYWORD_ONLY]
+        known = [p.name for p in parameters if p.kind is p.KEYWORD_ONLY or p.name == "seed"]
         if name not in known:
             raise ValueError(f"{self.name!r} has no setting {name!r}. Its settings are {known}.")
         values = list(dict.fromkeys(np.ravel(np.array(given, dtype=object))))
@@ -72,6 +72,10 @@ class Technique:
                 f"`grid[{name!r}]` is {values}. Pass values from 2 to {n_cells - 1}, "
                 "one less than the number of cells."
             )
+        if name == "seed" and not all(
+            isinstance(v, Integral) and 0 <= int(v) < 2**32 for v in values
+        ):
+            raise ValueError(f"`grid['seed']` is {values}. Pass whole numbers from 0 up.")
         return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 

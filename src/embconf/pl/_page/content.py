@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from embconf.io.links import read_links
 from embconf.io.results import Results
+from embconf.io.shapes import Shapes
 from embconf.io.spreadsheet import as_text
 from embconf.pl._map import MAX_ON_TOP
 from embconf.pl._page import colorings, summary, wording
@@ -34,7 +34,7 @@ def page_content(
         raise ValueError("None of these cells has a score. Pass cells that were scored.")
     reasons = pd.Categorical(results.column("reason")).set_categories(list(wording.REASONS))
     labels = None if results.label_key is None else results.of_scored(results.labels())
-    links = read_links(results, results.label_key)
+    links = Shapes(results).links(results.label_key)
 
     # From here on, the doubtful cells come first, by reason and then by score.
     doubt = pd.Index(_DOUBTFUL).get_indexer(reasons[order]) % (len(_DOUBTFUL) + 1)
