@@ -30,25 +30,20 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _WATCH_HOVERS = f"""() => {{
   window.delays = [];
-  let moved;
-  addEventListener("mousemove", (event) => (moved = event.timeStamp), true);
-  document.getElementById("map").on("plotly_hover", async () => {{
+  addEventListener("pointermove", async ({{ timeStamp }}) => {{
     await {_PAINTED};
-    delays.push(performance.now() - moved);
+    delays.push(performance.now() - timeStamp);
   }});
 }}"""
 _PIXEL_OF_CELL = """async (cell) => {
-  const { data } = await import("data");
-  const { pixel } = await import("overlay");
+  const { pixelOf } = await import("view");
   const { left, top } = document.getElementById("map").getBoundingClientRect();
-  const [x, y] = pixel(data.x[cell], data.y[cell]);
+  const [x, y] = pixelOf(cell);
   return [left + x, top + y];
 }"""
 _MOVE_SLIDER = f"""async (value) => {{
   const start = performance.now();
-  const drawn = new Promise((done) => document.getElementById("map").once("plotly_react", done));
-  Object.assign(document.getElementById("threshold"), {{ value }}).oninput();
-  await drawn;
+  Object.assign(document.getElementById("slider"), {{ value }}).oninput();
   await {_PAINTED};
   return performance.now() - start;
 }}"""
@@ -58,7 +53,7 @@ _MOVE_SLIDER = f"""async (value) => {{
 def opened(path: Path, scale: float = 1) -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 810}, device_scale_factor=scale)
+        page = browser.new_page(viewport={"width": 1440, "height": 900}, device_scale_factor=scale)
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-ready]", timeout=120_000)
         yield page

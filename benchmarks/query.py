@@ -40,7 +40,7 @@ def mapqc(case: Case) -> np.ndarray | None:
     samples = np.append(case.reference_batches, [-1] * len(case.query)).astype(str)
     obs = pd.DataFrame({"sample": samples, "part": np.where(samples == "-1", "q", "r")})
     both = ad.AnnData(np.vstack([case.reference, case.query]), obs=obs.rename(index=str))
-    sizes = {"n_nhoods": min(60, len(case.query)), "k_min": 60, "k_max": 400, "min_n_cells": 3}
+    sizes = {"n_nhoods": min(60, len(case.query)), "k_min": 60, "k_max": 400, "min_n_cells": 5}
     options = {"exclude_same_study": False, "seed": 0, "verbose": False}
     with warnings.catch_warnings(action="ignore"):
         run_mapqc(both, "X", "part", "q", "r", "sample", **sizes, **options)

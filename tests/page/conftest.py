@@ -1,9 +1,13 @@
+import io
 import os
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.image import imread
+
+import embconf
 
 REASONS = ["ok", "misplaced", "mixed", "borderline", "rare"]
 
@@ -18,7 +22,6 @@ def _torn(_cells, score_with):
     adata.obs["depth"] = np.where(np.arange(400) % 40, rng.uniform(500, 900, 400), np.nan)
     adata.obs["batch"] = rng.choice(["one", "two"], 400)
     adata.obs["patient"] = "a private name"
-    # Scores that sit on the slider's thresholds tell float32 from float64.
     scores = (rng.integers(0, 101, 400) / 100).astype(np.float32)
     reasons = pd.Categorical(rng.choice(REASONS, 400, p=[0.8, 0.05, 0.07, 0.05, 0.03]), REASONS)
     fields = {"confidence": scores, "reason": reasons}
@@ -52,16 +55,36 @@ class Reader:
     def __init__(self, frame):
         self.frame, self.mouse = frame, frame.page.mouse
         frame.wait_for_selector("body[data-ready]", timeout=120_000)
+        self.settle()
 
     def settle(self):
-        self.frame.wait_for_selector("#map:not([aria-busy=true])")
+        self.frame.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+    def ask(self, module, expression, *arguments):
+        """Evaluate an expression in which `m` is one of the page's modules, and `a` is a list."""
+        return self.frame.evaluate(
+            f"""async (a) => {{
+              const [m, {{ data }}] = await Promise.all([import("{module}"), import("data")]);
+              return {expression};
+            }}""",
+            list(arguments),
+        )
 
     def click(self, selector):
         self.frame.click(selector)
         self.settle()
 
-    def slide(self, threshold):
-        self.frame.fill("#threshold", str(round(threshold * 100)))
+    def slide(self, fraction):
+        self.frame.fill("#slider", str(round(fraction * 200)))
+        self.settle()
+
+    def colour(self, name):
+        self.frame.select_option("#coloring", name)
+        self.settle()
+
+    def find(self, name):
+        self.frame.fill("#search", name)
+        self.frame.press("#search", "Enter")
         self.settle()
 
     def text(self, selector):
@@ -71,8 +94,9 @@ class Reader:
         return self.frame.locator(selector).all_text_contents()
 
     def table(self):
-        rows = np.reshape(self.texts("#labels td"), (-1, 6))
-        return pd.DataFrame(rows, columns=self.texts("#labels th")).set_index("Label")
+        titles = self.texts("#labels th")
+        rows = np.reshape(self.texts("#labels td"), (-1, len(titles)))
+        return pd.DataFrame(rows, columns=titles).set_index("Group")
 
     def sides(self, panel):
         """Return a panel's tables of neighbours, as name: [in the data, on the map]."""
@@ -81,33 +105,33 @@ class Reader:
         return [{name: sides for name, *sides in table.tolist()} for table in rows]
 
     def layer(self, name):
-        """Return the cells that plotly.js was given in a layer, with their colours."""
-        return self.frame.evaluate(
-            """async (name) => {
-              const { rows } = (await import("data")).data;
-              const trace = document.getElementById("map").data.find((t) => t.name === name);
-              const cells = Array.from(trace.customdata, (point) => rows[point]);
-              return { cells, color: Array.from(trace.marker.color) };
-            }""",
-            name,
-        )
+        """Return the cells of one of the map's layers, bottom first."""
+        return self.ask("layers", "m.layers()[a[0]].cells.map((cell) => data.rows[cell])", name)
 
     def pixels(self):
-        """Return each cell's place in the window, by plotly.js's own axes."""
-        rows, pixels = self.frame.evaluate(
-            """async () => {
-              const { rows, x, y } = (await import("data")).data;
-              const map = document.getElementById("map");
-              const { left, top } = map.getBoundingClientRect();
-              const { xaxis, yaxis } = map._fullLayout;
-              const pixel = (_, i) => [left + xaxis.c2p(x[i]), top + yaxis.c2p(y[i])];
-              return [Array.from(rows), Array.from(rows, pixel)];
-            }"""
+        """Return each cell's place in the window."""
+        rows, pixels = self.ask(
+            "view", "[Array.from(data.rows), Array.from(data.rows, (_, cell) => m.pixelOf(cell))]"
         )
-        return np.array(pixels)[np.argsort(rows)]
+        box = self.frame.locator("#view").bounding_box()
+        return np.array(pixels)[np.argsort(rows)] + np.array([box["x"], box["y"]])
+
+    def painted(self, pixels):
+        """Return the red, green and blue that the screen shows at these places."""
+        self.settle()
+        image = 255 * imread(io.BytesIO(self.frame.page.screenshot()))
+        return image[pixels[:, 1].astype(int), pixels[:, 0].astype(int), :3]
+
+    def is_on_screen(self, selector):
+        box, window = (
+            self.frame.locator(selector).first.bounding_box(),
+            self.frame.page.viewport_size,
+        )
+        return box["y"] >= 0 and box["y"] + box["height"] <= window["height"]
 
     def lit(self, pixels):
         """Tell which of these places in the window are marked as a neighbour."""
+        self.settle()
         lit = self.frame.evaluate(
             """(pixels) => {
               const canvas = document.getElementById("overlay");
@@ -128,19 +152,22 @@ class Reader:
         for point in path[1:]:
             self.mouse.move(*point, steps=2)
         self.mouse.up()
+        self.settle()
 
     def export(self):
         with self.frame.page.expect_download() as download:
             self.frame.click("#export")
+        self.saved_as = download.value.suggested_filename
         return pd.read_csv(download.value.path())
 
 
 @pytest.fixture(scope="module")
 def open_html(browser, tmp_path_factory):
     """Open pages, and fail if any of them logged an error, raised a dialog or made a request."""
-    context, faults = browser.new_context(viewport={"width": 1300, "height": 800}), []
+    faults = []
 
-    def open_html(html):
+    def open_html(html, width=1400, height=1100, touch=False):
+        context = browser.new_context(viewport={"width": width, "height": height}, has_touch=touch)
         path = tmp_path_factory.mktemp("page") / "page.html"
         path.write_text(html, encoding="utf-8")
         page, own = context.new_page(), (path.as_uri(), "data:", "blob:")
@@ -153,5 +180,19 @@ def open_html(browser, tmp_path_factory):
         return readers if len(readers) > 1 else readers[0]
 
     yield open_html
-    context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def _reader(_torn, open_html):
+    reader = open_html(embconf.pl.explore(_torn, color=["depth", "batch"]).html)
+    reader.ask("state", "void (window.first = { ...m.state })")
+    return reader
+
+
+@pytest.fixture
+def reader(_reader):
+    yield _reader
+    _reader.mouse.move(0, 0)
+    _reader.ask("state", "(document.activeElement.blur(), m.update(first), scrollTo(0, 0))")
+    _reader.settle()

@@ -32,7 +32,7 @@ def test_the_page_holds_nothing_that_it_does_not_show(torn):
     page = embconf.pl.explore(torn)
     bare = torn.copy()
     bare.X, bare.var_names = None, [f"other{i}" for i in range(torn.n_vars)]
-    del bare.obsm["X_pca"], bare.obsm["confidence_features"]
+    del bare.obsm["confidence_features"]
     bare.obs = bare.obs.drop(columns=["patient", "batch", "depth"])
     assert embconf.pl.explore(bare).html == page.html
     assert b"a private name" not in block(page, "content")
@@ -42,7 +42,7 @@ def test_the_page_holds_nothing_that_it_does_not_show(torn):
 def test_labels_keep_their_scanpy_colours(torn):
     torn.uns["cell_type_colors"] = np.array(["#000001", "#000002", "red", "#000004", "#000005"])
     page = embconf.pl.explore(torn[torn.obs["cell_type"] != "alpha"])
-    labels = json.loads(block(page, "content"))["colorings"][3]
+    labels = json.loads(block(page, "content"))["colorings"][-1]
     assert labels["names"] == ["acinar", "beta", "delta", "ductal"]
     assert labels["colors"] == ["#000001", "#ff0000", "#000004", "#000005"]
 
@@ -50,10 +50,11 @@ def test_labels_keep_their_scanpy_colours(torn):
 def test_a_backed_file_gives_the_same_page(torn, tmp_path):
     torn.write_h5ad(tmp_path / "cells.h5ad")
     backed = ad.read_h5ad(tmp_path / "cells.h5ad", backed="r")
-    assert embconf.pl.explore(backed, color="batch") == embconf.pl.explore(torn, color="batch")
+    pages = [embconf.pl.explore(each, color="batch") for each in (backed, torn)]
+    assert block(pages[0], "arrays") == block(pages[1], "arrays")
 
 
-def test_ten_thousand_cells_take_under_8_mb():
+def test_ten_thousand_cells_take_under_4_mb():
     rng = np.random.default_rng(0)
     # Random neighbours and names compress worse than real ones.
     names = ["".join(letters) for letters in rng.choice([*"ACGT"], (10_000, 30))]
@@ -61,7 +62,7 @@ def test_ten_thousand_cells_take_under_8_mb():
     obsm = {"X_pca": rng.normal(size=(10_000, 10)), "X_tsne": rng.normal(size=(10_000, 2))}
     adata = ad.AnnData(obs=obs, obsm=obsm)
     embconf.tl.confidence(adata, "label", use_rep="X_pca")
-    assert len(embconf.pl.explore(adata).html.encode()) < 8e6
+    assert len(embconf.pl.explore(adata).html.encode()) < 4e6
 
 
 @pytest.mark.parametrize(

@@ -1,37 +1,13 @@
 """Each thing that a reader can do, in Chromium, against the AnnData."""
 
-import io
-
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.image import imread
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 import embconf
-
-
-@pytest.fixture(scope="module")
-def _reader(_torn, open_html):
-    return open_html(embconf.pl.explore(_torn, color=["depth", "batch"]).html)
-
-
-@pytest.fixture
-def reader(_reader):
-    yield _reader
-    _reader.frame.evaluate(
-        """() => {
-          const byId = (id) => document.getElementById(id);
-          document.querySelector("#selection:not([hidden]) h2 button")?.click();
-          Object.assign(byId("threshold"), { value: 0 }).oninput();
-          if (!byId("cap").checked) byId("cap").click();
-          byId("pan").click();
-          byId("whole-map").click();
-        }"""
-    )
-    _reader.mouse.move(0, 0)
-    _reader.settle()
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +23,8 @@ def label_names(adata):
     return adata.obs["cell_type"].astype(object).fillna("(missing)").to_numpy()
 
 
-def shares(texts):
-    return pytest.approx([float(text.strip("<>%")) / 100 for text in texts], abs=1e-3)
+def shares(texts, within=1e-3):
+    return pytest.approx([float(text.strip("<>%")) / 100 for text in texts], abs=within)
 
 
 def loneliest(pixels):
@@ -59,7 +35,10 @@ def test_summary(reader, torn):
     counts = torn.obs["confidence_reason"].value_counts()
     assert set(reader.texts("#reasons span:first-child")) == {f"{n} {r}" for r, n in counts.items()}
     params = torn.uns["confidence"]["params"]
-    assert "obsm['X_tsne'] compared with obsm['X_pca']" in reader.text("#compared")
+    assert "the principal components" in reader.text("#compared")
+    assert "[" not in reader.text("#compared")
+    summary = embconf.tl.summary(torn).attrs
+    assert (reader.text("#verdict"), reader.text("#methods")) == tuple(summary.values())
     assert params["model"] in reader.text("#methods")
     assert embconf.__version__ in reader.text("#methods")
 
@@ -71,7 +50,7 @@ def test_table_has_each_label_and_sorts(reader, torn):
     assert table["Score"].astype(float).to_dict() == pytest.approx(means.to_dict(), abs=0.0051)
     assert list(table.index) == list(means.sort_values().index)
     counts = pd.crosstab(label_names(torn), torn.obs["confidence_reason"])
-    for reason in ("misplaced", "mixed"):
+    for reason in ("misplaced", "mixed", "borderline"):
         assert table[reason.title()].astype(int).to_dict() == counts[reason].to_dict()
     for ascending in (False, True):
         reader.click("#labels th >> text=Cells")
@@ -82,21 +61,29 @@ def test_table_has_each_label_and_sorts(reader, torn):
 
 @pytest.mark.parametrize(("name", "column"), [("NPR", "confidence_npr"), ("score", "confidence")])
 def test_scores_are_drawn_with_the_worst_on_top(reader, torn, name, column):
-    reader.frame.select_option("#coloring", name)
-    reader.settle()
-    layer = reader.layer("kept")
-    assert sorted(layer["cells"]) == list(range(400))
-    assert layer["color"] == torn.obs[column].iloc[layer["cells"]].tolist()
-    assert layer["color"] == sorted(layer["color"], reverse=True)
+    reader.colour(name)
+    cells = reader.layer("kept")
+    assert sorted(cells) == list(range(400))
+    assert torn.obs[column].iloc[cells].is_monotonic_decreasing
     assert reader.text("#legend b") == name
+    cells, painted = uncovered(reader)
+    expected = 255 * mpl.colormaps["viridis"](0.9 * torn.obs[column].iloc[cells])[:, :3]
+    assert np.median(np.abs(painted - expected).max(axis=1)) < 5
+
+
+def uncovered(reader):
+    """Return the cells that no other lies over, and the colours that they have on the screen."""
+    order = np.array(reader.layer("kept"))
+    pixels = reader.pixels()[order]
+    free = ~np.triu(cdist(pixels, pixels) < 6.5, 1).any(axis=1)
+    return order[free], reader.painted(pixels[free])
 
 
 def test_another_number_leaves_missing_values_grey(reader, torn):
-    reader.frame.select_option("#coloring", "depth")
-    reader.settle()
-    layer, depth = reader.layer("kept"), torn.obs["depth"]
-    assert layer["color"] == pytest.approx(depth.iloc[layer["cells"]].tolist())
-    assert sorted(reader.layer("missing")["cells"]) == np.flatnonzero(depth.isna()).tolist()
+    reader.colour("depth")
+    (cells, painted), depth = uncovered(reader), torn.obs["depth"]
+    grey = np.abs(painted - [184, 190, 200]).max(axis=1) < 3
+    assert grey.any() and depth.iloc[cells[grey]].isna().all()
     assert reader.text("#legend") == f"depth{depth.min():.0f}{depth.max():.0f}"
 
 
@@ -111,15 +98,12 @@ def test_categories_are_painted_as_the_legend_says(reader, torn, name):
     )
     legend = dict(zip(reader.texts("#legend button"), dots, strict=True))
     assert set(legend) == set(values)
-    shot = reader.frame.page.screenshot(style="#overlay { visibility: hidden }")
-    order = np.array(reader.layer("kept")["cells"])
-    pixels = reader.pixels()[order]
-    uncovered = ~np.triu(cdist(pixels, pixels) < 6, 1).any(axis=1)
-    x, y = pixels[uncovered].astype(int).T
-    expected = [legend[value] for value in values[order[uncovered]]]
+    cells, painted = uncovered(reader)
+    expected = [legend[value] for value in values[cells]]
     assert len(np.unique(expected, axis=0)) > 1
-    np.testing.assert_allclose(255 * imread(io.BytesIO(shot))[y, x, :3], expected, atol=2)
-    on_top = torn.obs["confidence_reason"].iloc[order[-5:]]
+    # The groups' names lie over some.
+    assert np.mean(np.abs(painted - expected).max(axis=1) <= 2) > 0.7
+    on_top = torn.obs["confidence_reason"].iloc[reader.layer("kept")[-5:]]
     assert set(on_top) == {"misplaced"}
 
 
@@ -135,7 +119,7 @@ def test_hover_lights_the_data_neighbours(reader, torn, neighbors):
     reader.mouse.move(*pixels[cell])
     reader.frame.wait_for_selector(f"#cell h3 >> text='cell{cell}'")
     obs = torn.obs.iloc[cell]
-    assert reader.texts("#cell .figures b") == [
+    assert reader.texts("#cell .figure b") == [
         f"{obs.confidence:.2f}",
         f"{obs.confidence_npr:.2f}",
     ]
@@ -144,9 +128,8 @@ def test_hover_lights_the_data_neighbours(reader, torn, neighbors):
     assert lit[theirs].mean() > 0.5  # Their white rims cover each other.
     assert not lit[cdist(pixels, pixels[theirs]).min(axis=1) > 6].any()
 
-    reader.mouse.click(*pixels[cell])
-    reader.mouse.move(0, 0)
-    assert reader.text("#cell h3") == f"cell{cell}"
+    for term in ("score. From 0 to 1", "NPR. The share", "the ring marks", "pink lines", "curve"):
+        assert term in reader.text("#cell")
 
 
 def test_search_shows_labels_on_both_sides_and_the_profile(reader, torn, neighbors):
@@ -171,49 +154,41 @@ def test_search_shows_labels_on_both_sides_and_the_profile(reader, torn, neighbo
     np.testing.assert_allclose(along, (distances - low) / (high - low), atol=0.003)
 
 
-def test_next_doubtful_walks_through_the_misplaced(reader, torn):
-    misplaced = torn.obs.query("confidence_reason == 'misplaced'")
-    worst = misplaced.sort_values(["confidence", "confidence_npr"]).index
-    reader.frame.fill("#search", worst[0])
-    reader.click("#matches button")
-    reader.click("#next-worst")
-    assert reader.text("#cell h3") == worst[1]
-
-
-def test_marks_follow_pan_and_zoom(reader, neighbors):
-    reader.frame.fill("#search", "cell12")
-    reader.frame.press("#search", "Enter")
-    before = reader.pixels()
+def test_marks_follow_pan_and_zoom_and_dots_grow(reader, neighbors):
+    reader.find("cell12")
+    before, radius = reader.pixels(), reader.ask("map", "m.dotRadius()")
     reader.drag([before[12], before[12] + [25, 30]])
     np.testing.assert_allclose(reader.pixels(), before + np.array([25, 30]), atol=1.5)
-    with_zoom = (
-        "new Promise((done) => document.getElementById('map').once('plotly_relayout', done))"
-    )
-    reader.frame.evaluate(f"void (window.zoomed = {with_zoom})")
     reader.mouse.wheel(0, -200)
-    reader.frame.evaluate("zoomed")
-    reader.mouse.move(0, 0)
+    reader.frame.wait_for_function("async () => (await import('state')).state.view.zoom > 1")
+    reader.settle()
     after = reader.pixels()
     assert np.ptp(after[:, 0]) > 1.05 * np.ptp(before[:, 0])
+    np.testing.assert_allclose(after[12], before[12] + [25, 30], atol=1.5)
     assert reader.lit(after)[neighbors[0][12]].mean() > 0.5
+    assert reader.ask("map", "m.dotRadius()") > radius
     reader.click("#whole-map")
     np.testing.assert_allclose(reader.pixels(), before, atol=0.5)
+    for button, factor in [("#zoom-in", 2), ("#zoom-out", 1)]:
+        reader.click(button)
+        assert np.ptp(reader.pixels()[:, 0]) == pytest.approx(factor * np.ptp(before[:, 0]))
 
 
 def test_selecting_a_label_shows_where_its_neighbours_fall(reader, torn, neighbors):
     reader.click("#labels >> text=alpha")
+    assert reader.texts("#labels [aria-current=true] .named") == ["alpha"]
     labels = label_names(torn)
     inside = labels == "alpha"
-    assert sorted(reader.layer("kept")["cells"]) == np.flatnonzero(inside).tolist()
+    assert sorted(reader.layer("kept")) == np.flatnonzero(inside).tolist()
     outside = np.setdiff1d(neighbors[0][inside], np.flatnonzero(inside))
-    assert sorted(reader.layer("reached")["cells"]) == outside.tolist()
+    assert sorted(reader.layer("reached")) == outside.tolist()
     where, by_label = reader.sides("#selection")
     assert [inside[side[inside]].mean() for side in neighbors] == shares(where["inside"])
     assert [(labels[side[inside]] == "beta").mean() for side in neighbors] == shares(
         by_label["beta"]
     )
     reader.click("#selection >> text=Clear")
-    assert reader.layer("background")["cells"] == []
+    assert reader.layer("background") == []
 
 
 def test_lasso_and_export(reader, torn):
@@ -229,8 +204,11 @@ def test_lasso_and_export(reader, torn):
     assert saved["npr"].astype(np.float32).tolist() == obs["confidence_npr"].tolist()
     assert saved["reason"].tolist() == obs["confidence_reason"].tolist()
     assert saved["label"].fillna("(missing)").tolist() == label_names(torn)[island].tolist()
-    reader.settle()
-    assert sorted(reader.layer("kept")["cells"]) == saved["row"].tolist()
+    assert saved["batch"].tolist() == obs["batch"].tolist()
+    np.testing.assert_allclose(saved["depth"], obs["depth"], rtol=1e-6)
+    embconf.tl.islands(torn)
+    assert saved["island"].tolist() == torn.obs["confidence_island"][island].tolist()
+    assert sorted(reader.layer("kept")) == saved["row"].tolist()
 
 
 def test_a_reason_can_be_selected(reader, torn):
@@ -238,33 +216,69 @@ def test_a_reason_can_be_selected(reader, torn):
     assert reader.export()["cell"].tolist() == list(
         torn.obs.query("confidence_reason == 'mixed'").index
     )
+    assert reader.saved_as == "mixed_cells.csv"
 
 
-def test_a_suspect_link_shows_its_two_groups(reader, torn, neighbors):
+def test_a_suspect_link_shows_both_groups_the_smaller_first_and_the_evidence(
+    reader, torn, neighbors
+):
     links = embconf.tl.cluster_links(torn, "cell_type").query("verdict != 'faithful'")
-    assert reader.texts("#links .pair") == (links["group_a"] + " and " + links["group_b"]).tolist()
-    reader.click("#links >> text=delta (island 1) and delta (island 2)")
-    layer = reader.layer("kept")
-    cells, part = np.array(layer["cells"]), np.array(layer["color"])
-    assert sorted(cells) == np.flatnonzero(label_names(torn) == "delta").tolist()
-    first, second = cells[part == 0], cells[part == 1]
-    assert len(set(first % 2)) == len(set(second % 2)) == 1  # Every other cell was moved.
-    across = [np.isin(side[first], second).mean() for side in neighbors]
-    assert across == shares(reader.sides("#selection")[0]["delta (island 2)"])
+    assert reader.texts("#links .name") == (links["group_a"] + " and " + links["group_b"]).tolist()
+    reader.click("#links >> text=false split")
+    groups = torn.obs["confidence_link_group"]
+    small, large = groups.value_counts()[links.iloc[0][["group_b", "group_a"]]].items()
+    assert (
+        sorted(reader.layer("kept")) == np.flatnonzero(groups.isin([small[0], large[0]])).tolist()
+    )
+    n_delta = (torn.obs["cell_type"] == "delta").sum()
+    title = f"Neighbours of {small[0]}, {small[1]} cells of the {n_delta} in delta"
+    assert reader.texts("#selection h4")[:2] == ["The evidence", title]
+    table = reader.sides("#selection")[0]
+    across = [
+        (groups.to_numpy()[side[groups == small[0]]] == large[0]).mean() for side in neighbors
+    ]
+    assert across == shares(table[large[0]])
     assert across[0] > 0.3 > across[1]
+    assert shares([f"{sum(float(v[0].strip('<>%')) for v in table.values())}"], 0.01) == [1]
+    assert reader.frame.locator("#selection .evidence rect").count() == 120
+    assert "no gap was found" in reader.text("#selection")
 
 
-@pytest.mark.parametrize(("threshold", "cap"), [(0.29, True), (0.7, True), (1, True), (0.7, False)])
-def test_the_slider_makes_the_cut_of_filter_cells(reader, torn, threshold, cap):
+def test_an_island_shows_its_test_and_evidence(reader, torn):
+    table = embconf.tl.islands(torn)
+    cell = loneliest(pixels := reader.pixels())
+    name = torn.obs["confidence_island"].iloc[cell]
+    reader.mouse.click(*pixels[cell])
+    assert reader.text("#cell-island .verdict") == table.at[name, "verdict"]
+    reader.colour("island")
+    reader.mouse.click(*pixels[cell])
+    assert f"Gap to {table.at[name, 'nearest']}: {table.at[name, 'gap']:.2f}" in reader.text(
+        "#selection .test"
+    )
+    assert (
+        sorted(reader.layer("kept"))
+        == np.flatnonzero(torn.obs["confidence_island"] == name).tolist()
+    )
+    heights = reader.frame.eval_on_selector_all(
+        "#selection .evidence rect", "bars => bars.map((bar) => bar.height.baseVal.value)"
+    )
+    stored = torn.uns["confidence"]["islands"]["evidence"][table.index.get_loc(name)]
+    np.testing.assert_array_equal(np.array(heights) > 0, stored.ravel() > 0)
+    assert name in reader.text("#islands [aria-current=true]")
+
+
+@pytest.mark.parametrize(
+    ("fraction", "cap"), [(0.1, True), (0.335, True), (0.5, True), (0.5, False)]
+)
+def test_the_slider_makes_the_cut_of_filter_cells(reader, torn, fraction, cap):
     reader.frame.set_checked("#cap", cap)
-    reader.slide(threshold)
-    options = {"min_confidence": threshold, "max_loss": 0.5 if cap else 1}
+    reader.slide(fraction)
+    options = {"drop_fraction": fraction, "max_loss": 0.5 if cap else 1}
     removed = ~embconf.pp.filter_cells(torn, **options, inplace=False)
     assert int(reader.text("#loss b")) == removed.sum() > 0
-    assert sorted(reader.layer("faded")["cells"]) == np.flatnonzero(removed).tolist()
+    assert sorted(reader.layer("faded")) == np.flatnonzero(removed).tolist()
     lost = pd.Series(removed).groupby(label_names(torn)).mean()
     assert lost.tolist() == shares(reader.table()["Lost"][lost.index])
-
     assert f"alpha {reader.table()['Lost']['alpha']}" in reader.text("#hardest-hit")
 
     reader.click("#select-removed")

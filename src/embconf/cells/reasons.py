@@ -12,6 +12,8 @@ from embconf.structure.partitions import Partition
 
 REASONS = ("ok", "misplaced", "mixed", "borderline", "rare", "label_conflict")
 OK, MISPLACED, MIXED, BORDERLINE, RARE, LABEL_CONFLICT = range(len(REASONS))
+#: The reasons for doubt, the gravest first. Only the cells of a query can be `novel`.
+DOUBTFUL = ("novel", "misplaced", "label_conflict", "mixed", "borderline")
 
 MISPLACED_BELOW = 0.5
 #: A cell is mixed if under this share of the walks from it end in one cluster.

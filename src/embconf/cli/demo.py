@@ -21,19 +21,21 @@ def run(*, output: Path | None = None, force: bool) -> None:
     folder = output or _default_folder(force=force)
     folder.mkdir(parents=True, exist_ok=True)
     figures, page = {name: folder / f"{name}.png" for name in _FIGURES}, folder / "report.html"
+    pdf = folder / "report.pdf"
     plt.switch_backend("agg")
-    with staged([*figures.values(), page], force=force) as scratch:
+    with staged([*figures.values(), page, pdf], force=force) as scratch:
         say("Making a t-SNE of the 700 blood cells (10x Genomics) that come with scanpy.")
         adata = sc.datasets.pbmc68k_reduced()
         sc.tl.tsne(adata)
         confidence(adata, "bulk_labels")
-        say(describe(summarise(read_results(adata))))
         for name, path in figures.items():
             getattr(pl, name)(adata, show=False)
             plt.savefig(scratch[path], dpi=150, bbox_inches="tight")
             plt.close()
         pl.explore(adata, save=scratch[page])
-    say(f"Saved {len(figures)} figures in {folder}. Open {page} to explore the map.")
+        plt.close(pl.summary(adata, save=scratch[pdf]))
+    say(f"Saved {len(figures)} figures in {folder}. Open {page} to explore the map.\n")
+    say(f"{describe(summarise(read_results(adata)))}\nAll of this is on one page in {pdf}")
 
 
 def _default_folder(*, force: bool) -> Path:

@@ -52,7 +52,7 @@ def build_parser() -> ArgumentParser:
     for name, about, add_options in [
         ("demo", "score a t-SNE of scanpy's bundled PBMCs and save the figures", _demo),
         ("score", "score the cells of a file", _score),
-        ("report", "write the interactive page, scoring first if needed", _report),
+        ("report", "write the interactive page or a PDF, scoring first if needed", _report),
         ("redraw", "draw a better t-SNE or UMAP of a file", _redraw),
         ("train", "train a model on maps of labelled cells", _train),
     ]:
@@ -82,13 +82,17 @@ def _score(command: ArgumentParser) -> None:
         help="score IN as a query of this file, or of the cells that this column of obs marks",
     )
     _scoring(command, *SCORING)
+    _batch(command)
     _key(command)
 
 
 def _report(command: ArgumentParser) -> None:
     _input(command)
-    _output(command, "PAGE", "the HTML file to write", required=True)
+    _output(
+        command, "FILE", "the interactive page (.html) or a page to print (.pdf)", required=True
+    )
     _scoring(command, *SCORING)
+    _batch(command)
     _key(command)
 
 
@@ -139,6 +143,11 @@ def _scoring(command: ArgumentParser, *names: str, **more: Any) -> None:
         kind, placeholder, about = SCORING[name]
         flags = ["-l", "--label-key"] if name == "label_key" else [f"--{name.replace('_', '-')}"]
         command.add_argument(*flags, type=kind, metavar=placeholder, help=about, **more)
+
+
+def _batch(command: ArgumentParser) -> None:
+    about = "column of obs with the batches, to name the islands that are of one"
+    command.add_argument("--batch-key", metavar="COLUMN", help=about)
 
 
 def _key(command: ArgumentParser) -> None:

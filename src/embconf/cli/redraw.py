@@ -15,8 +15,8 @@ from embconf.cli.tables import Tables
 from embconf.cli.writing import check_writable, write_with
 from embconf.io.maps import technique_name
 from embconf.io.redrawn import read_redrawn, redrawn_slots
+from embconf.report.words.redrawn import describe_change
 from embconf.tl import redraw
-from embconf.tl._findings import describe_change
 
 
 def run(

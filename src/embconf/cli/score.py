@@ -26,6 +26,7 @@ def run(
     csv: Path | None = None,
     json: Path | None = None,
     reference: str | None = None,
+    batch_key: str | None = None,
     key: str,
     force: bool,
     **scoring: Any,
@@ -43,7 +44,7 @@ def run(
         else:
             _score_query(adata, reference, key, scoring)
         results = read_results(adata, key)
-        summary = summarise(results)
+        summary = summarise(results, batch_key, scoring.get("n_jobs"))
         if csv is not None:
             write_table(results, scratch[csv])
         if json is not None:

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import sys
+import textwrap
 from typing import Any
 
 import numpy as np
 import scanpy as sc
 
 import embconf
-from embconf.cells.verdict import CAUSES
-from embconf.io.inputs import UNEXPLAINED
+from embconf.io import log
 from embconf.io.results import Results
+from embconf.report.findings import Findings
+from embconf.report.words.methods import methods
+from embconf.report.words.verdict import verdict
 
 
-def summarise(results: Results) -> dict[str, Any]:
+def summarise(
+    results: Results, batch_key: str | None = None, n_jobs: int | None = None
+) -> dict[str, Any]:
+    with log.running(n_jobs):
+        findings = Findings(results, None, batch_key)
+        words = {"summary": " ".join(verdict(findings)), "methods": methods(findings)}
     confidence = results.values("confidence")
     summary: dict[str, Any] = {
         "embconf_version": embconf.__version__,
@@ -22,6 +30,7 @@ def summarise(results: Results) -> dict[str, Any]:
         "params": {name: np.asarray(value).item() for name, value in results.params.items()},
         "in_sample": results.in_sample,
         "verdict": results.verdict,
+        **words,
         "n_cells": len(confidence),
         "n_scored": int(np.isfinite(confidence).sum()),
         "median_confidence": float(np.nanmedian(confidence)),
@@ -47,13 +56,9 @@ def describe(summary: dict[str, Any]) -> str:
     ]
     if "n_erroneous" in summary:
         lines.append(f"  erroneous          {summary['n_erroneous']:,} by {params['label_key']!r}")
-    if summary["verdict"] == "unrelated":
-        lines.append(f"  {CAUSES}.")
-    if not params.get("explained", True):
-        lines.append(f"  {UNEXPLAINED}.")
-    if summary["in_sample"]:
-        lines.append("  The model was trained on these cells, so its scores are in-sample.")
-    return "\n".join(lines)
+    return "\n".join(
+        [*lines, "", textwrap.fill(summary["summary"], 88, break_on_hyphens=False), ""]
+    )
 
 
 def say(text: str) -> None:

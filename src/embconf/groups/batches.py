@@ -18,9 +18,11 @@ _PAIRED = 0.15
 
 def commonest(islands: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each island's commonest code, or -1, and its share of the cells that have any."""
-    cells = pd.DataFrame({"island": islands, "code": codes})[codes >= 0]
+    cells = pd.DataFrame({"island": islands.astype(np.intp), "code": codes})[codes >= 0]
     shares = cells.groupby("island")["code"].value_counts(normalize=True).reset_index()
-    first = shares.drop_duplicates("island").set_index("island").reindex(range(islands.max() + 1))
+    first = (
+        shares.drop_duplicates("island").set_index("island").reindex(range(int(islands.max()) + 1))
+    )
     return first["code"].fillna(-1).to_numpy(int), first["proportion"].to_numpy()
 
 

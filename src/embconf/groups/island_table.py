@@ -26,12 +26,11 @@ def island_table(islands: pd.Categorical, tested: dict[int, Tested]) -> pd.DataF
     )
 
 
-def evidence(tested: dict[int, Tested], n_islands: int) -> np.ndarray:
-    """Count the cells of each island, of its nearest and of others, in even steps of their axis."""
-    counts = np.zeros((n_islands, 3, N_BINS), dtype=np.int32)
-    for island, (_, gap) in tested.items():
-        # Without the outliers of a large group, which would squeeze all else into a few steps.
-        ends = [np.quantile(side, (0.005, 0.995), method="nearest") for side in gap.places[:2]]
-        span = np.min(ends), np.max(ends)
-        counts[island] = [np.histogram(side, N_BINS, span)[0] for side in gap.places]
-    return counts
+def evidence(gap: Gap | None) -> np.ndarray:
+    """Count the cells of a group, of the other and of any more, in even steps of their axis."""
+    if gap is None:
+        return np.zeros((3, N_BINS), dtype=np.int32)
+    # Without the outliers of a large group, which would squeeze all else into a few steps.
+    ends = [np.quantile(side, (0.005, 0.995), method="nearest") for side in gap.places[:2]]
+    span = np.min(ends), np.max(ends)
+    return np.array([np.histogram(side, N_BINS, span)[0] for side in gap.places], dtype=np.int32)

@@ -46,6 +46,8 @@ class Links:
 
     table: pd.DataFrame
     groups: pd.Categorical
+    #: The tests that were made, by row.
+    gaps: dict[int, Gap]
 
     @classmethod
     def none(cls, n_cells: int) -> Links:
@@ -107,6 +109,7 @@ def _links(groups: Groups, pairs: _Pairs, tested: dict[int, Gap]) -> Links:
     return Links(
         table.iloc[order].reset_index(drop=True),
         pd.Categorical.from_codes(groups.codes, pd.Index(names, dtype=object)),
+        {place: tested[row] for place, row in enumerate(order.tolist()) if row in tested},
     )
 
 

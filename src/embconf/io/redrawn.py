@@ -12,7 +12,7 @@ import pandas as pd
 from embconf.io.inputs import Inputs
 from embconf.io.maps import map_keys, plain_name, read_map
 from embconf.io.modalities import modality_of
-from embconf.io.store import REDRAWN, Slot, Store
+from embconf.io.store import REDRAWN, Slot, Store, record_of
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -34,11 +34,7 @@ def redrawn_slots(key: str) -> list[Slot]:
 
 
 def redrawn_keys(adata: AnnData) -> list[str]:
-    return [
-        key
-        for key, record in adata.uns.items()
-        if isinstance(record, Mapping) and REDRAWN in record and key in adata.obsm
-    ]
+    return [key for key in adata.obsm if record_of(adata, key, REDRAWN)]
 
 
 def earlier_map(adata: AnnData, technique: str) -> str | None:

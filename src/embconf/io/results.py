@@ -21,7 +21,7 @@ from embconf.io.maps import is_same_map, read_map
 from embconf.io.modalities import all_obsm, home_of
 from embconf.io.source import Source
 from embconf.io.source.matrices import exists
-from embconf.io.store import SCORES, Slot, Store
+from embconf.io.store import SCORES, Slot, Store, record_of
 from embconf.neighbors.label_shares import label_sizes
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def all_slots(key: str) -> list[Slot]:
 
 
 def has_results(adata: AnnData, key: str) -> bool:
-    return isinstance(record := adata.uns.get(key), Mapping) and SCORES in record
+    return record_of(adata, key, SCORES) is not None
 
 
 def write_results(

@@ -100,16 +100,18 @@ class Shapes:
         rows = spread(np.arange(len(self.points)), self.cells, -1)
         return pd.api.extensions.take(values, rows, allow_fill=True)
 
-    def store(self, tool: str, record: Mapping[str, Any], field: Any = None) -> None:
-        """Store a tool's tables and its field, with the islands that they name."""
+    def store(self, found: Mapping[str, tuple[Mapping[str, Any], Any]]) -> None:
+        """Store each tool's record and field, with the islands that they name."""
+        if not found:
+            return
         results, islands = self.results, self.of_all(self.named_islands())
-        columns = {"island": islands} | ({} if field is None else {FIELDS[tool]: field})
+        columns = {FIELDS[tool]: field for tool, (_, field) in found.items()} | {"island": islands}
         before = results.adata.obs.get(column_name(results.key, "island"))
         # After subsetting the islands are numbered anew, and earlier tables would name others.
         same = before is not None and islands.equals(pd.Categorical(before))
         results.store.extend(
             {column_name(results.key, name): values for name, values in columns.items()},
-            {tool: dict(record)},
+            {tool: dict(record) for tool, (record, _) in found.items()},
             without=() if same else FIELDS,
         )
 

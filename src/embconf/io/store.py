@@ -34,6 +34,11 @@ _N_CHECKED = 256
 Slot: TypeAlias = tuple[str, str]
 
 
+def record_of(adata: AnnData, key: str, kind: str) -> Mapping[str, Any] | None:
+    record = adata.uns.get(key)
+    return record if isinstance(record, Mapping) and kind in record else None
+
+
 @dataclass(frozen=True)
 class Store:
     """What an AnnData holds under one key. Version 1 has no stamps, and is taken at its word."""
@@ -49,10 +54,8 @@ class Store:
 
     @cached_property
     def record(self) -> Mapping[str, Any] | None:
-        record = self.adata.uns.get(self.key)
-        if not isinstance(record, Mapping) or self.kind not in record:
-            return None
-        if record[self.kind] > FORMAT_VERSION:
+        record = record_of(self.adata, self.key, self.kind)
+        if record is not None and record[self.kind] > FORMAT_VERSION:
             raise ValueError(
                 f"The results under {self.key!r} are from a newer embconf. Upgrade it."
             )

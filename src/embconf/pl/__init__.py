@@ -13,6 +13,7 @@ from embconf.pl._islands import islands
 from embconf.pl._profile import profile
 from embconf.pl._reasons import reasons
 from embconf.pl._redraw import redraw
+from embconf.pl._summary import summary
 
 __all__ = [
     "boxplot",
@@ -28,4 +29,5 @@ __all__ = [
     "profile",
     "reasons",
     "redraw",
+    "summary",
 ]

@@ -13,6 +13,7 @@ from embconf.io.results import Results, read_results
 from embconf.neighbors.label_shares import MIN_LABEL_SIZE
 from embconf.pl import _canvas as canvas
 from embconf.pl._judged import named_scores, read_judged
+from embconf.report.words.phrases import shorten
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -82,12 +83,12 @@ def _by_group(results: Results, groupby: str, ax: Axes | None) -> Axes:
     ((score, values), _), notes = named_scores(results, ())
     by_group = pd.Series(values).groupby(groups, observed=True)
     rows = [
-        (f"{canvas.shorten(name)} ({cells.count():,})", cells.to_numpy())
+        (f"{shorten(name)} ({cells.count():,})", cells.to_numpy())
         for name, cells in by_group
         if cells.count()
     ]
     rows.sort(key=lambda row: float(np.nanmedian(row[1])))
-    return _one_box_each(rows, notes, f"Confidence by {canvas.shorten(groupby)}", score, ax)
+    return _one_box_each(rows, notes, f"Confidence by {shorten(groupby)}", score, ax)
 
 
 def _one_box_each(

@@ -12,7 +12,6 @@ import scanpy as sc
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
@@ -25,7 +24,6 @@ FAINT, GREY = "#D4D4D4", "#666666"
 PALETTE = (SKY, ORANGE, GREEN, PINK, BLUE, "#DDCC77", VERMILION, "#332288", "#999933", "#AA4499")
 
 TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 10, 8, 7
-_MAX_CHARACTERS = 48
 _LEGEND_ROWS = 40
 _MAX_LABELS = 1000
 #: Matplotlib's own font lacks Chinese, Japanese and Korean; these ship with common systems.
@@ -63,12 +61,6 @@ def as_text(size: float = TEXT_SIZE) -> dict[str, Any]:
 def _installed_wide_fonts() -> list[str]:
     installed = set(font_manager.get_font_names())
     return [name for name in _WIDE_FONTS if name in installed]
-
-
-def shorten(name: object) -> str:
-    """Fit a name on a line. Both ends stay, since long names often differ in the last word."""
-    text, half = " ".join(str(name).split()), _MAX_CHARACTERS // 2
-    return text if len(text) <= _MAX_CHARACTERS else f"{text[:half]}…{text[1 - half :]}"
 
 
 def set_title(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
@@ -146,8 +138,14 @@ def make_room(ax: Axes, legend: Legend) -> None:
     figure.set_size_inches(side * figure.get_figwidth() / figure.get_figheight() + width, side)
 
 
-def add_colorbar(ax: Axes | Sequence[Axes], drawn: Any, label: str = "") -> Colorbar:
-    bar = drawn.figure.colorbar(drawn, ax=ax, shrink=0.6, aspect=25, pad=0.03)
+def add_colorbar(ax: Axes | Sequence[Axes], drawn: Any, label: str = "", **style: Any) -> None:
+    bar = drawn.figure.colorbar(drawn, ax=ax, shrink=0.6, aspect=25, pad=0.03, **style)
+    bar.minorticks_off()
     bar.ax.tick_params(labelsize=TEXT_SIZE)
     bar.set_label(label, **as_text())
-    return bar
+
+
+def legend_below(
+    ax: Axes, handles: Sequence[Artist], names: Sequence[str], ncols: int = 3, below: float = 0.05
+) -> None:
+    add_legend(ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, -below), ncols=ncols)

@@ -12,7 +12,8 @@ from embconf.io.results import read_results
 from embconf.io.shapes import Shapes
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
-from embconf.pl._notes import doubt_notes
+from embconf.report.words.notes import doubt_notes
+from embconf.report.words.phrases import shorten
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -86,7 +87,7 @@ def cluster_links(
     middles = maps.middles(points, codes, len(names))
     tags = [str(number + 1) for number in range(len(names))]
     handles = [canvas.dot(colour) for colour in colours[:-1]]
-    entries = [f"{tag}  {canvas.shorten(name)}" for tag, name in zip(tags, names, strict=True)]
+    entries = [f"{tag}  {shorten(name)}" for tag, name in zip(tags, names, strict=True)]
     for link in shown.to_dict("records"):
         a, b = names.index(link["group_a"]), names.index(link["group_b"])
         style = _LINE | _STYLES[link["verdict"]]

@@ -5,22 +5,24 @@ from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.colors import LogNorm
 
 from embconf.io.results import read_results
 from embconf.io.shapes import needed
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
-from embconf.pl._notes import result_notes
 from embconf.pl._panels import get_panels
+from embconf.report.words.notes import result_notes
+from embconf.report.words.phrases import shorten
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 _MAX_ROWS = 25
 _FACTORS = {0.25: "1/4", 0.5: "1/2", 1: "1", 2: "2", 4: "4"}
+STRETCH_TICKS: dict[str, Any] = {"ticks": list(_FACTORS), "format": "{x:g}"}
 
 
 def distortion(
@@ -65,7 +67,7 @@ def distortion(
     record, stretch = needed(results, "distortion")
     points = maps.plane(results.coordinates, dimensions)
     on_map, by_group = get_panels(ax, 2, 2, (5.4, 4.6))
-    draw_stretch(on_map, points, stretch, size)
+    canvas.add_colorbar(on_map, draw_stretch(on_map, points, stretch, size), **STRETCH_TICKS)
     maps.frame_scored(on_map, results, dimensions)
     canvas.set_title(on_map, "Stretch", wrap(record["distances"], 70) + result_notes(results))
     _draw_groups(by_group, record)
@@ -73,14 +75,12 @@ def distortion(
     return [on_map, by_group]
 
 
-def draw_stretch(ax: Axes, points: np.ndarray, stretch: pd.Series, size: float | None) -> None:
-    values = stretch.to_numpy(float, na_value=np.nan)
+def draw_stretch(ax: Axes, points: np.ndarray, stretch: Any, size: float | None) -> PathCollection:
+    values = np.asarray(stretch, dtype=float)
     cells = maps.drawing_order(np.where(np.isnan(values)[:, None], np.nan, points))
     size = maps.point_size(len(points)) if size is None else size
     style = {"c": values[cells], "cmap": "coolwarm", "norm": LogNorm(min(_FACTORS), max(_FACTORS))}
-    bar = canvas.add_colorbar(ax, maps.draw_cells(ax, points[cells], size, **style))
-    bar.set_ticks(list(_FACTORS), labels=list(_FACTORS.values()))
-    bar.minorticks_off()
+    return maps.draw_cells(ax, points[cells], size, **style)
 
 
 def _draw_groups(ax: Axes, record: Mapping[str, Any]) -> None:
@@ -96,12 +96,10 @@ def _draw_groups(ax: Axes, record: Mapping[str, Any]) -> None:
     ax.set_xlim(1 / reach, reach)
     ax.minorticks_off()
     canvas.style_chart(ax, "Width as drawn over spread in the data")
-    canvas.name_rows(ax, [canvas.shorten(name) for name in table.index])
+    canvas.name_rows(ax, [shorten(name) for name in table.index])
     for row, group in enumerate(table.to_dict("records")):
         if group["concern"] == "false_neighbor":
-            drawn, true = (
-                canvas.shorten(group[f"nearest_{side}"]) for side in ("on_map", "in_data")
-            )
+            drawn, true = (shorten(group[f"nearest_{side}"]) for side in ("on_map", "in_data"))
             place: dict[str, Any] = {
                 "xycoords": ax.get_yaxis_transform(),
                 "va": "center",

@@ -10,7 +10,7 @@ from embconf.io.results import read_results
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
 from embconf.pl._labels import TAGS_PER_MAP, draw_labels, label_colours, tags_and_names
-from embconf.pl._notes import result_notes
+from embconf.report.words.notes import result_notes
 
 if TYPE_CHECKING:
     from anndata import AnnData

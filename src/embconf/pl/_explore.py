@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from embconf.io import log
 from embconf.io.results import read_results
 from embconf.pl._page.content import page_content
 from embconf.pl._page.document import Page, build_page
-from embconf.pl._page.wording import map_name
+from embconf.report.findings import Findings
+from embconf.report.words.phrases import map_name
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -20,23 +22,27 @@ def explore(
     adata: AnnData,
     *,
     color: str | Sequence[str] = (),
+    batch_key: str | None = None,
     key: str = "confidence",
     title: str | None = None,
     max_cells: int = 100_000,
     rng: int | np.random.Generator | None = 0,
     save: str | os.PathLike[str] | None = None,
 ) -> Page | None:
-    """Make an interactive page that shows which cells are doubtful, and why.
+    """Make an interactive page that gives the verdict on a map, and the evidence cell by cell.
 
-    The page is one HTML file that needs no network. It holds the map, the cells' names, scores,
-    labels and neighbours, and the columns in `color`; no other column, and no expression value.
+    The page is one HTML file that needs no network. It holds the map and any redrawn one, the
+    cells' names, scores, labels and neighbours, and the columns in `color`;
+    no other column, and no expression value.
 
     Parameters
     ----------
     adata
-        Annotated data that `tl.confidence` scored.
+        Annotated data that `tl.confidence` or `tl.query` scored.
     color
-        Columns of `obs` to offer as colours, besides the score, NPR, reason and label.
+        Columns of `obs` to offer as colours, besides embconf's own and the label.
+    batch_key
+        As in `tl.summary`.
     key
         The `key_added` of the scores.
     title
@@ -65,7 +71,9 @@ def explore(
         raise TypeError(f"`save` is {save!r}. Pass a file's path, such as 'report.html'.")
     results = read_results(adata, key)
     columns = [color] if isinstance(color, str) else list(color)
-    content = page_content(results, columns, int(max_cells), np.random.default_rng(rng))
+    with log.running(None):
+        findings = Findings(results, None, batch_key)
+        content = page_content(findings, columns, int(max_cells), np.random.default_rng(rng))
     page = build_page(title or f"How far to trust this {map_name(results)}", content)
     if save is None:
         return page

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import ceil, sqrt
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,26 @@ from matplotlib.colors import Colormap
 
 from embconf.cells.verdict import WARNINGS
 from embconf.io import log
+from embconf.io.columns import obs_column, read_labels
 from embconf.io.comparisons import Comparison, read_comparison, what_changed
 from embconf.io.inputs import cells_on_all, find_maps, read_inputs, read_maps
 from embconf.io.source import Request
 from embconf.io.sweeps import read_sweep
 from embconf.models.catalogue import DEFAULT_MODEL, load
-from embconf.pl._canvas import GREY, SMALL_SIZE, add_colorbar, as_text, finish, set_title, shorten
+from embconf.pl._canvas import (
+    GREY,
+    SMALL_SIZE,
+    add_colorbar,
+    as_text,
+    check_legible,
+    finish,
+    set_title,
+)
 from embconf.pl._curve import draw_curve
+from embconf.pl._labels import draw_labels, label_legend
 from embconf.pl._map import draw_cells, draw_scores, drawing_order, plane, point_size
 from embconf.pl._panels import get_panels
+from embconf.report.words.phrases import shorten
 from embconf.runtime import seed_from
 
 if TYPE_CHECKING:
@@ -36,11 +47,12 @@ def gallery(
     *,
     sweep: str | None = None,
     key: str = "compare",
+    color: str | None = None,
     blind: bool = False,
     ncols: int | None = None,
     cmap: str | Colormap = "viridis",
-    vmin: float = 0,
-    vmax: float = 1,
+    vmin: float | None = None,
+    vmax: float | None = None,
     rng: int | np.random.Generator | None = 0,
     ax: Axes | Sequence[Axes] | None = None,
     show: bool | None = None,
@@ -58,12 +70,14 @@ def gallery(
     key
         The `key_added` of `tl.compare`. Maps that it has not ranked are compared now, with
         its defaults.
+    color
+        A column of `obs` to colour by, in place of confidence.
     blind
         Draw the maps for raters: white on black, numbered but unnamed, in random order.
     ncols
         Panels in a row. By default the grid is about square.
     cmap, vmin, vmax
-        The colour scale that all maps share.
+        The colour scale that all maps share. By default from 0 to 1, or over a column's range.
     rng
         Seeds the order of a blind gallery. Give each rater another.
     ax
@@ -83,6 +97,9 @@ def gallery(
     >>> sorted(key)
     ['X_two_pcs', 'X_umap']
     """
+    if blind and color is not None:
+        raise ValueError("A blind gallery has no colours. Drop `blind` or `color`.")
+    colouring = None if color is None else _colouring(adata, color)
     ranked = read_comparison(adata, key)
     changed = None if ranked is None else what_changed(adata, key, ranked)
     if ranked is not None and bases is None and sweep is None:
@@ -117,7 +134,33 @@ def gallery(
     n_panels = len(maps) + (swept is not None and len(swept.curve) > 1)
     axes = get_panels(ax, n_panels, _columns(ncols, n_panels), (3.0, 3.2))
     names = [name for name in ranked.coordinates if name in maps]
-    _draw_ranked(axes[: len(maps)], ranked, names, cmap=cmap, vmin=vmin, vmax=vmax)
+    panels = dict(zip(names, axes, strict=False))
+    _title_ranked(panels, ranked)
+    if isinstance(colouring, pd.Categorical):
+        for name, panel in panels.items():
+            draw_labels(
+                panel,
+                plane(ranked.coordinates[name]),
+                colouring,
+                _DOT_SCALE * point_size(adata.n_obs),
+            )
+        label_legend(
+            axes[min(len(maps), _columns(ncols, n_panels)) - 1], colouring, own_figure=ax is None
+        )
+    else:
+        low, high = (0, 1) if colouring is None else (np.nanmin(colouring), np.nanmax(colouring))
+        scale = {
+            "cmap": cmap,
+            "vmin": low if vmin is None else vmin,
+            "vmax": high if vmax is None else vmax,
+        }
+        for name, panel in panels.items():
+            values = ranked.confidence[name] if colouring is None else colouring
+            size = _DOT_SCALE * point_size(adata.n_obs)
+            drawn = draw_scores(panel, ranked.coordinates[name], values, size=size, **scale)
+        add_colorbar(
+            axes[: len(maps)], drawn, "\n".join([shorten(color or "Confidence"), *_notes(ranked)])
+        )
     if swept is not None and n_panels > len(maps):
         draw_curve(axes[-1], swept)
     finish(show, ax)
@@ -128,11 +171,17 @@ def _columns(ncols: int | None, n_panels: int) -> int:
     return max(3, ceil(sqrt(n_panels))) if ncols is None else ncols
 
 
-def _draw_ranked(axes: list[Axes], ranked: Comparison, names: list[str], **scale: Any) -> None:
-    for ax, name in zip(axes, names, strict=True):
+def _colouring(adata: AnnData, color: str) -> pd.Categorical | np.ndarray:
+    if (column := obs_column(adata, color)).dtype.kind in "iuf":
+        return column.to_numpy(float, na_value=np.nan)
+    labels = read_labels(adata, color)
+    check_legible(len(labels.categories), color)
+    return labels
+
+
+def _title_ranked(panels: dict[str, Axes], ranked: Comparison) -> None:
+    for name, ax in panels.items():
         points, figures = ranked.coordinates[name], ranked.table.loc[name]
-        scores = ranked.confidence[name]
-        drawn = draw_scores(ax, points, scores, size=_DOT_SCALE * point_size(len(points)), **scale)
         notes = [
             "score {score:.3f}, confidence {confidence:.2f}, global {global_correlation:.2f}",
             "trustworthiness {trustworthiness:.3f}, continuity {continuity:.3f}",
@@ -145,14 +194,17 @@ def _draw_ranked(axes: list[Axes], ranked: Comparison, names: list[str], **scale
             notes.append(f"the first 2 of {points.shape[1]} dimensions are drawn")
         set_title(ax, title)
         ax.set_xlabel("\n".join(notes).format_map(figures), **as_text(SMALL_SIZE))
-    label = ["Confidence"]
+
+
+def _notes(ranked: Comparison) -> list[str]:
+    label, scores = [], next(iter(ranked.confidence.values()))
     if ranked.params["in_sample"]:
         label.append("In-sample: the model was trained on these cells")
     if not ranked.params.get("explained", True):
         label.append("Nothing stored explains these maps")
     if np.count_nonzero(~np.isnan(scores)) != ranked.params["n_cells"]:
         label.append(f"A subset, as judged among {ranked.params['n_cells']:,} cells")
-    add_colorbar(axes, drawn, "\n".join(label))
+    return label
 
 
 def _draw_blind(

@@ -9,7 +9,7 @@ from matplotlib.colors import Colormap
 from embconf.io.results import read_results
 from embconf.pl._canvas import add_colorbar, finish, get_axes, set_title
 from embconf.pl._map import MAP_SIZE, draw_scores, frame_scored, plane
-from embconf.pl._notes import in_sample_notes, result_notes
+from embconf.report.words.notes import in_sample_notes, result_notes
 
 if TYPE_CHECKING:
     from anndata import AnnData

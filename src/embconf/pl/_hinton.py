@@ -18,9 +18,9 @@ from embconf.pl._canvas import (
     finish,
     name_rows,
     set_title,
-    shorten,
 )
 from embconf.pl._panels import get_panels
+from embconf.report.words.phrases import shorten
 
 MAX_GROUPS, MAX_NAMES = 12, 100
 _COLOURS = {"best": BLUE, "worst": VERMILION}

@@ -6,19 +6,21 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
 
 from embconf.io.columns import not_found
 from embconf.io.results import read_results
 from embconf.io.shapes import needed
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
-from embconf.pl._notes import result_notes
-from embconf.tl._findings import describe_test
+from embconf.report.words.notes import result_notes
+from embconf.report.words.phrases import shorten
+from embconf.report.words.shapes import describe_test
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
-COLOURS = {"distinct": canvas.SKY, "unclear": canvas.GREY, "unsupported": canvas.VERMILION}
+ISLAND_COLOURS = {"distinct": canvas.SKY, "unclear": canvas.GREY, "unsupported": canvas.VERMILION}
 #: The island's cells, those of its nearest, and any others between them.
 SIDE_COLOURS = (canvas.ORANGE, canvas.BLUE, canvas.FAINT)
 #: So that the verdicts can be read in grey too.
@@ -81,7 +83,7 @@ def islands(
     else:
         points = maps.plane(results.coordinates, dimensions)
         axes = canvas.get_axes(ax, maps.MAP_SIZE)
-        draw_verdicts(axes, points, table, column, size)
+        canvas.legend_below(axes, *draw_verdicts(axes, points, table, column, size))
         maps.frame_scored(axes, results, dimensions)
         canvas.set_title(axes, "Islands, and whether the data has a gap", result_notes(results))
     canvas.finish(show, ax)
@@ -89,20 +91,26 @@ def islands(
 
 
 def draw_verdicts(
-    ax: Axes, points: np.ndarray, table: pd.DataFrame, column: pd.Series, size: float | None
-) -> None:
+    ax: Axes,
+    points: np.ndarray,
+    table: pd.DataFrame,
+    column: pd.Series,
+    size: float | None,
+    max_tags: int = _MAX_TAGS,
+) -> tuple[list[Line2D], list[str]]:
+    """Draw the cells by their island's verdict, and return the legend's handles and names."""
     codes = pd.Categorical(column).set_categories(table.index).codes
-    colours = to_rgba_array([*table["verdict"].map(COLOURS), canvas.FAINT])
+    colours = to_rgba_array([*table["verdict"].map(ISLAND_COLOURS), canvas.FAINT])
     cells = maps.drawing_order(points, codes)
     size = maps.point_size(len(points)) if size is None else size
     maps.draw_cells(ax, points[cells], size, c=colours[codes[cells]])
-    tags = [f"{n + 1}{_SIGNS[verdict]}" for n, verdict in enumerate(table["verdict"][:_MAX_TAGS])]
-    tagged = np.where(codes < _MAX_TAGS, codes, -1)
+    tags = [f"{n + 1}{_SIGNS[verdict]}" for n, verdict in enumerate(table["verdict"][:max_tags])]
+    tagged = np.where(codes < max_tags, codes, -1)
     maps.draw_tags(ax, maps.middles(points, tagged, len(tags)), tags, beside=True)
     counts = table["verdict"].value_counts()
     names = [f"{counts[name]:,} {name} {sign}" for name, sign in _SIGNS.items()]
-    handles = [canvas.dot(colour) for colour in COLOURS.values()]
-    canvas.add_legend(ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, -0.05), ncols=3)
+    handles = [canvas.dot(colour) for colour in ISLAND_COLOURS.values()]
+    return handles, names
 
 
 def _draw_evidence(ax: Axes, row: pd.Series, counts: np.ndarray) -> None:
@@ -119,5 +127,5 @@ def _draw_evidence(ax: Axes, row: pd.Series, counts: np.ndarray) -> None:
     canvas.style_chart(ax, "The axis of the data that best parts them", "Cells (square-root scale)")
     names = [str(row.name), str(row["nearest"]), "others nearby"]
     canvas.add_legend(ax, bars, names, loc="upper center", ncols=3)
-    genes = [f"Raised in it: {canvas.shorten(row['genes'])}"] if row["genes"] else []
+    genes = [f"Raised in it: {shorten(row['genes'])}"] if row["genes"] else []
     canvas.set_title(ax, f"{row.name}: {row['verdict']}", [describe_test(row), *genes])

@@ -9,8 +9,8 @@ import numpy as np
 
 from embconf.io.columns import obs_column
 from embconf.io.results import Results, has_results, read_results
-from embconf.pl._canvas import shorten
-from embconf.pl._notes import in_sample_notes, result_notes
+from embconf.report.words.notes import in_sample_notes, result_notes
+from embconf.report.words.phrases import shorten
 
 
 @dataclass(frozen=True)

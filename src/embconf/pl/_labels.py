@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgba_array
 
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
+from embconf.report.words.phrases import shorten
 
 #: Longer names would hide the cells, so they are numbered.
 _MAX_TAG_LENGTH = 3
@@ -26,7 +27,7 @@ def label_colours(labels: pd.Categorical, palette: Sequence[Any] = canvas.PALETT
 
 def tags_and_names(labels: pd.Categorical) -> tuple[list[str], list[str]]:
     """Return what stands for each label on the map, and in its legend."""
-    names = [canvas.shorten(name) for name in labels.categories]
+    names = [shorten(name) for name in labels.categories]
     if max(map(len, names), default=0) <= _MAX_TAG_LENGTH:
         return names, names
     tags = [str(number + 1) for number in range(len(names))]

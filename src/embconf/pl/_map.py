@@ -23,7 +23,7 @@ MAX_VECTOR_POINTS = 10_000
 MAX_ON_TOP = 10_000
 #: Past this many cells, those hidden under another in one square of the grid are not drawn.
 _MAX_DRAWN_WHOLE, _GRID = 50_000, 400
-_TAG_GRID = 26
+_TAG_GRID, _TAGS_AN_INCH = 26, 6.5
 
 
 def plane(coordinates: np.ndarray, dimensions: tuple[int, int] = (0, 1)) -> np.ndarray:
@@ -46,12 +46,14 @@ def frame_map(ax: Axes, basis: str, n_columns: int, dimensions: tuple[int, int] 
     ax.set_ylabel(f"{name} {dimensions[1] + 1}{of}", **as_text())
 
 
-def frame_scored(ax: Axes, results: Results, dimensions: tuple[int, int] = (0, 1)) -> None:
+def frame_scored(
+    ax: Axes, results: Results, dimensions: tuple[int, int] = (0, 1), scale: float = 1
+) -> None:
     """Name the axes of a scored map, and lay a query's reference under it in grey."""
     frame_map(ax, results.params["basis"], results.coordinates.shape[1], dimensions)
     if results.reference is not None:
         points = plane(results.reference["points"], dimensions)
-        size = point_size(len(points))
+        size = scale * point_size(len(points))
         draw_cells(ax, points[drawing_order(points)], size, color=REFERENCE, zorder=-1)
 
 
@@ -128,22 +130,30 @@ def draw_tags(ax: Axes, places: np.ndarray, tags: Sequence[str], *, beside: bool
 
     With `beside`, the places themselves stay free too.
     """
-    step = max(ax.dataLim.width, ax.dataLim.height) / max(_TAG_GRID, 2.8 * len(tags) ** 0.5)
+    inches = min(ax.get_window_extent().size / ax.figure.dpi)
+    n_steps = max(min(_TAG_GRID, _TAGS_AN_INCH * inches), 2.8 * len(tags) ** 0.5)
+    step = max(ax.dataLim.width, ax.dataLim.height) / n_steps
     shifts = np.mgrid[-8:9, -8:9].reshape(2, -1).T / 2
     shifts = step * shifts[np.argsort((shifts**2).sum(axis=1), kind="stable")]
-    taken = places if beside else np.empty((0, 2))
+    # Each is a place, and half the width and height that it needs, in steps.
+    taken = np.column_stack([places, np.full((len(places), 2), 0.3)])[: len(places) * beside]
+    inside = ax.dataLim.padded(step / 4)
     for place, tag in zip(places, tags, strict=True):
         if np.isnan(place).any():
             continue
-        spots = place + shifts
-        free = (np.abs(spots[:, None] - taken).max(axis=2) >= step).all(axis=1)
-        x, y = spots[free.argmax()]
-        taken = np.vstack([taken, (x, y)])
-        halo = [withStroke(linewidth=2, foreground="white")]
+        spots, half = place + shifts, (0.1 + 0.25 * len(tag), 0.45)
+        apart = np.abs(spots[:, None] - taken[:, :2]) >= step * (taken[:, 2:] + half)
+        free = ~(~apart & ~np.isnan(taken[:, :1])).all(axis=2).any(axis=1)
+        within = ((spots >= inside.min) & (spots <= inside.max)).all(axis=1)
+        spot = spots[(2 * free + within).argmax()]
+        taken = np.vstack([taken, (*spot, *half)])
+        line = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 1}
         style: dict[str, Any] = {
             "ha": "center",
             "va": "center",
             "weight": "bold",
             "in_layout": False,
+            "path_effects": [withStroke(linewidth=2, foreground="white")],
+            "arrowprops": line if np.abs(spot - place).max() > 1.2 * step else None,
         }
-        ax.text(x, y, tag, path_effects=halo, **style, **as_text(SMALL_SIZE))
+        ax.annotate(tag, tuple(place), tuple(spot), **style, **as_text(SMALL_SIZE))

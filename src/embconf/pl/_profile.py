@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from embconf.io.results import Results, read_results
 from embconf.pl import _canvas as canvas
-from embconf.pl._notes import doubt_notes
+from embconf.report.words.notes import doubt_notes
+from embconf.report.words.phrases import shorten
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -69,10 +70,10 @@ def profile(
     facts = f"Confidence {results.values('confidence')[row]:.2f}, "
     facts += f"NPR {results.values('npr')[row]:.2f}"
     if results.label_key is not None and isinstance(label := results.labels()[row], str):
-        facts += f", {canvas.shorten(label)}"
+        facts += f", {shorten(label)}"
     short = min(map(len, distances.values())) < results.params["n_neighbors"]
     notes = [facts, *(["Neighbours outside this subset are not shown"] if short else [])]
-    canvas.set_title(axes, canvas.shorten(adata.obs_names[row]), notes + doubt_notes(results))
+    canvas.set_title(axes, shorten(adata.obs_names[row]), notes + doubt_notes(results))
     canvas.finish(show, ax)
     return axes
 

@@ -13,7 +13,8 @@ from embconf.io.columns import read_labels
 from embconf.io.results import Results, read_results
 from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
-from embconf.pl._notes import result_notes
+from embconf.report.words.notes import result_notes
+from embconf.report.words.phrases import shorten
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -81,7 +82,8 @@ def reasons(
         canvas.check_legible(len(counts), column)
         on_map, bars = _two_axes(len(counts)) if ax is None else ax
         _draw_bars(bars, counts, column)
-    _draw_map(on_map, results, points, why, size)
+    canvas.legend_below(on_map, *draw_reasons(on_map, results, points, why, size))
+    canvas.set_title(on_map, "Why cells are in doubt", result_notes(results))
     maps.frame_scored(on_map, results, dimensions)
     canvas.finish(show, ax)
     return on_map if counts is None else (on_map, bars)
@@ -102,9 +104,10 @@ def _two_axes(n_rows: int) -> tuple[Axes, Axes]:
     return left.add_subplot(grid[0]), right.add_subplot()
 
 
-def _draw_map(
+def draw_reasons(
     ax: Axes, results: Results, points: np.ndarray, why: pd.Categorical, size: float | None
-) -> None:
+) -> tuple[list[Line2D], list[str]]:
+    """Draw the cells by reason, and return the legend's handles and names."""
     size = maps.point_size(len(points)) if size is None else size
     cells = maps.drawing_order(points)
     handles: list[Line2D] = []
@@ -126,8 +129,7 @@ def _draw_map(
         maps.draw_cells(ax, points[unscored], size, **hollow)
         handles.append(canvas.dot("white", mec=canvas.FAINT))
         names.append("not scored")
-    canvas.add_legend(ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, -0.05), ncols=3)
-    canvas.set_title(ax, "Why cells are in doubt", result_notes(results))
+    return handles, names
 
 
 def _draw_bars(ax: Axes, counts: pd.DataFrame, column: str) -> None:
@@ -138,6 +140,6 @@ def _draw_bars(ax: Axes, counts: pd.DataFrame, column: str) -> None:
         ax.barh(rows, shares[rows], 0.75, left=left[rows], color=colour, ec="white", lw=0.3)
         left += shares
     canvas.style_chart(ax, "Cells (%)")
-    canvas.name_rows(ax, [f"{canvas.shorten(name)} ({n:,})" for name, n in totals.items()])
+    canvas.name_rows(ax, [f"{shorten(name)} ({n:,})" for name, n in totals.items()])
     ax.set_xlim(0, 100)
-    canvas.set_title(ax, f"By {canvas.shorten(column)}")
+    canvas.set_title(ax, f"By {shorten(column)}")

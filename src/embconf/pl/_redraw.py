@@ -17,7 +17,7 @@ from embconf.pl import _canvas as canvas
 from embconf.pl import _map as maps
 from embconf.pl._labels import draw_labels, label_legend
 from embconf.pl._panels import get_panels
-from embconf.tl._findings import describe_change
+from embconf.report.words.redrawn import describe_change
 
 if TYPE_CHECKING:
     from anndata import AnnData

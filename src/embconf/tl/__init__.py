@@ -12,6 +12,7 @@ from embconf.tl._query import query
 from embconf.tl._rater_agreement import rater_agreement
 from embconf.tl._redraw import redraw
 from embconf.tl._stability import stability
+from embconf.tl._summary import summary
 from embconf.tl._train import train
 
 __all__ = [
@@ -27,5 +28,6 @@ __all__ = [
     "rater_agreement",
     "redraw",
     "stability",
+    "summary",
     "train",
 ]

@@ -7,15 +7,12 @@ import pandas as pd
 from embconf.io import log
 from embconf.io.results import read_results
 from embconf.io.shapes import Shapes
+from embconf.report.words.shapes import describe_link
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 _MAX_LOGGED = 10
-_IN_WORDS = {
-    "false_split": "are drawn apart, but joined in the data",
-    "false_contact": "touch on the map, but not in the data",
-}
 
 
 def cluster_links(
@@ -82,8 +79,8 @@ def cluster_links(
     with log.running(n_jobs):
         links = shapes.links(label_key)
     record = {"table": links.table.copy(), "label_key": label_key or ""}
-    shapes.store("cluster_links", record, links.groups)
+    shapes.store({"cluster_links": (record, links.groups)})
     for link in links.suspect.head(_MAX_LOGGED).itertuples():
-        log.info(f"    {link.group_a!r} and {link.group_b!r} {_IN_WORDS[str(link.verdict)]}")
+        log.info(f"    {describe_link(link)}")
     log.info(f"    {len(links.suspect)} of {len(links.table)} pairs are suspect", time=start)
     return links.table

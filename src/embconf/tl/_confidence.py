@@ -15,8 +15,8 @@ from embconf.io.source import Request
 from embconf.io.store import SCORES, Store
 from embconf.models import Model, load
 from embconf.models.catalogue import DEFAULT_MODEL
+from embconf.report.words.cells import describe_reasons
 from embconf.runtime import seed_from
-from embconf.tl._findings import describe_reasons
 
 if TYPE_CHECKING:
     from anndata import AnnData

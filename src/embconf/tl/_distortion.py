@@ -4,18 +4,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from embconf.groups.distortion import group_table, spacings, stretch
 from embconf.io import log
 from embconf.io.results import read_results
 from embconf.io.shapes import Shapes
-from embconf.maps.global_correlation import DistantPairs
-from embconf.tl._findings import describe_concerns, describe_distances, describe_sizes
+from embconf.report.shapes import distortion_record
+from embconf.report.words.shapes import describe_concerns
 
 if TYPE_CHECKING:
     from anndata import AnnData
-
-#: More are no groups of cells, but a column of names or measurements.
-_MAX_GROUPS = 10_000
 
 
 def distortion(
@@ -71,23 +67,12 @@ def distortion(
             "changed or is gone, and sizes and distances need a matrix. Name one with `use_rep` "
             "in `embconf.tl.confidence`."
         )
-    groups = shapes.labels(groupby)
-    if groups is not None and not 0 < len(groups.categories) <= _MAX_GROUPS:
-        raise ValueError(
-            f"`obs[{groupby!r}]` makes {len(groups.categories):,} groups of the scored cells. "
-            f"Pass a column with 1 to {_MAX_GROUPS:,} cell types or clusters."
-        )
     start = log.info("measuring the map's distortion")
     with log.running(n_jobs):
-        layout = shapes.layout
-        on_map, in_data = spacings(layout)
-        stretched = stretch(layout, on_map, in_data)
-        table = group_table(layout, shapes.named_islands() if groups is None else groups, on_map)
-        correlation = DistantPairs(layout.data.values, 0).correlation(layout.points)
-    record = {"table": table.copy(), "groupby": groupby or "", "correlation": correlation}
-    table.attrs["sizes"] = describe_sizes(table, stretched)
-    table.attrs["distances"] = describe_distances(table, correlation)
-    shapes.store("distortion", record | table.attrs, shapes.of_all(stretched))
+        record, stretch = distortion_record(shapes, groupby)
+    shapes.store({"distortion": (record, stretch)})
+    table = record["table"].copy()
+    table.attrs = {name: record[name] for name in ("sizes", "distances")}
     for sentence in [*describe_concerns(table), *table.attrs.values()]:
         log.info(f"    {sentence}")
     log.info("    finished", time=start, deep=f"added '{key}_stretch' to adata.obs")

@@ -4,14 +4,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from embconf.groups.batches import batch_shares, commonest
-from embconf.groups.island_table import evidence, island_table
-from embconf.groups.populations import find_populations
 from embconf.io import log
-from embconf.io.marker_genes import marker_genes
 from embconf.io.results import read_results
 from embconf.io.shapes import Shapes
-from embconf.tl._findings import describe_islands
+from embconf.report.shapes import island_record
+from embconf.report.words.shapes import describe_islands
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -81,25 +78,12 @@ def islands(
             "so makes gaps. Run `embconf.tl.islands` on all cells, before `pp.filter_cells`."
         )
     shapes = Shapes(results).checked("islands")
-    label_key = label_key or results.label_key_if_there
-    labels, batches = shapes.labels(label_key), shapes.labels(batch_key)
     start = log.info("testing the islands")
     with log.running(n_jobs):
-        named = shapes.named_islands()
-        alone = len(named.categories) == 1
-        tested = {} if alone else find_populations(shapes.data, shapes.islands).tested
-        table = island_table(named, tested)
-        if labels is not None:
-            codes, shares = commonest(shapes.islands, labels.codes)
-            table["label"] = pd.Categorical.from_codes(codes, labels.categories)
-            table["label_share"] = shares
-        if batches is not None:
-            types = None if labels is None else labels.codes
-            codes = batch_shares(shapes.layout, batches.codes, types)
-            table["batch"] = pd.Categorical.from_codes(codes, batches.categories)
-        genes = marker_genes(shapes, {island: test.nearest for island, test in tested.items()})
-        table["genes"] = [genes.get(island, "") for island in range(len(table))]
-    shapes.store("islands", {"table": table.copy(), "evidence": evidence(tested, len(table))})
+        label_key = label_key or results.label_key_if_there
+        record = island_record(shapes, label_key, batch_key, genes=True)
+    shapes.store({"islands": (record, None)})
+    table = record["table"].copy()
     for sentence in describe_islands(table):
         log.info(f"    {sentence}")
     log.info("    finished", time=start, deep=f"added '{key}_island' to adata.obs")

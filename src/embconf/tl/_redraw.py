@@ -16,8 +16,8 @@ from embconf.io.store import REDRAWN, Store
 from embconf.maps.affinities import Affinities
 from embconf.maps.quality import measure
 from embconf.maps.redraw import MAX_CELLS, TECHNIQUES, draw_better, turned_like
+from embconf.report.words.redrawn import MEASURES, describe_change
 from embconf.runtime import seed_from
-from embconf.tl._findings import MEASURES, describe_change
 
 if TYPE_CHECKING:
     from anndata import AnnData

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from embconf.io import log
+from embconf.io.recipes import chosen_recipe
 from embconf.io.results import read_results
 from embconf.io.shapes import Shapes
 from embconf.maps.stability import redrawn_often
+from embconf.report.words.phrases import describe_settings
+from embconf.report.words.shapes import describe_stability
 from embconf.runtime import seed_from
-from embconf.tl._findings import describe_settings, describe_stability
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -74,17 +76,11 @@ def stability(
     >>> list(table.columns)
     ['n_cells', 'comes_back', 'stability']
     """
-    from embconf.io.recipes import read_recipe  # Loads much of scikit-learn.
-
     if not isinstance(n_maps, Integral) or not 2 <= n_maps <= _MAX_MAPS:
         raise ValueError(f"`n_maps` is {n_maps!r}. Pass a whole number from 2 to {_MAX_MAPS}.")
     results, seed = read_results(adata, key), seed_from(rng)
     shapes = Shapes(results).checked("stability")
-    if (recipe := read_recipe(results, technique, settings)) is None:
-        raise ValueError(
-            f"Nothing says how {results.params['basis']!r} was drawn. Pass `technique`, such as "
-            "'tsne' or 'umap', and any `settings` that were not scanpy's defaults."
-        )
+    recipe = chosen_recipe(results, technique, settings)
     if results.matrix is None and results.source.graph is None:
         raise ValueError(
             f"The map was drawn from {results.params['source']}, which has changed or is gone. "
@@ -105,7 +101,7 @@ def stability(
     )
     table.index = pd.Index(list(table.index), dtype=object, name="island")
     record = {"n_maps": int(n_maps), "technique": recipe.technique, "settings": recipe.used}
-    shapes.store("stability", record | {"table": table.copy()}, shapes.of_all(of_cells[rows]))
+    shapes.store({"stability": (record | {"table": table.copy()}, shapes.of_all(of_cells[rows]))})
     log.info(f"    {describe_stability(table, n_maps)}")
     log.info("    finished", time=start, deep=f"added '{key}_stability' to adata.obs")
     return table

@@ -6,33 +6,39 @@ from typing import Any
 
 import numpy as np
 
+from embconf.io.modalities import modalities
 from embconf.io.results import Results
 
-THRESHOLDS = [f"{step / 100:.2f}" for step in range(101)]
+#: Shares of the cells, as they are written in the call.
+FRACTIONS = [f"{step / 200:g}" for step in range(101)]
 
 
-def cuts(results: Results, rows: np.ndarray) -> list[dict[str, Any]]:
+def cuts(results: Results, rows: np.ndarray, groups: np.ndarray) -> list[dict[str, Any]]:
     """Return the default cut and the plain one.
 
     `removed_at` is the first position that removes each of `rows`. `lost` counts all cells, drawn
-    or not, by label and position; its first row is for cells without a label.
+    or not, by group and position; its first row is for cells in no group.
     """
-    thresholds = np.array([float(text) for text in THRESHOLDS], dtype=np.float32)
-    scores = results.values("confidence").astype(np.float32)
-    first_above, never = np.searchsorted(thresholds, scores, side="right"), len(thresholds)
-    labels = np.zeros(len(scores), dtype=np.intp)
-    if results.label_key is not None:
-        labels += results.of_scored(results.labels()).codes.astype(np.intp) + 1
+    adata, groups, never = results.adata, groups.astype(np.intp) + 1, len(FRACTIONS)
+    fractions = np.array([float(text) for text in FRACTIONS])
+    n_taken = np.rint(fractions * len(results.order))
     key = "" if results.key == "confidence" else f", key={results.key!r}"
+    call = "embconf.pp.filter_cells(adata, drop_fraction=%s{})"
+    if adata.isbacked or modalities(adata):
+        call = f"adata = adata[{call.format('{}, inplace=False')}]"
 
     def cut(max_loss: float, arguments: str) -> dict[str, Any]:
-        removed_at = np.where(results.cap(max_loss).allows(max_loss), first_above, never)
-        counts = np.zeros((labels.max() + 1, never + 1), dtype=np.int64)
-        np.add.at(counts, (labels, removed_at), 1)
+        # A smaller fraction takes the first of the same cells.
+        taken = results.cap(max_loss).lowest(fractions[-1], max_loss, np.zeros_like(groups))
+        taken = results.order[taken[results.order]]
+        removed_at = np.full(len(groups), never)
+        removed_at[taken] = np.searchsorted(n_taken, np.arange(1, len(taken) + 1))
+        counts = np.zeros((groups.max() + 1, never + 1), dtype=np.int64)
+        np.add.at(counts, (groups, removed_at), 1)
         return {
             "removed_at": removed_at[rows].astype(np.uint8),
-            "lost": counts.cumsum(axis=1)[:, :never].tolist(),
-            "arguments": arguments,
+            "lost": counts.cumsum(axis=1)[:, :never].astype(np.int32).ravel(),
+            "call": call.format(arguments).split("%s", 1),
         }
 
     return [cut(0.5, key), cut(1, f", max_loss=1{key}")]

@@ -1,4 +1,4 @@
-"""One HTML file that holds the page's content, its scripts and plotly.js."""
+"""One HTML file that holds the page's content and its scripts."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from string import Template
 from typing import Any
 
 import numpy as np
-from plotly.offline import get_plotlyjs
 
 from embconf.runtime import atomic_path
 
@@ -76,7 +75,6 @@ def _fixed_parts() -> dict[str, str]:
     return {
         "style": (_SOURCES / "page.css").read_text("utf-8"),
         "imports": json.dumps({"imports": modules}, sort_keys=True),
-        "plotly": _packed(get_plotlyjs().encode()),
     }
 
 

@@ -6,15 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.spatial import KDTree
 
 from embconf.io.results import Results
-from embconf.pl._map import middles, plane
-
-#: A group with a smaller share of the cells would be hidden under its name.
-_SMALL_BELOW = 0.03
+from embconf.pl._map import plane
 
 
 @dataclass(frozen=True)
@@ -24,9 +20,7 @@ class Points:
     drawn: np.ndarray
     rows: np.ndarray
     numbers: np.ndarray
-    #: For every row, centred and scaled so that float32 loses nothing visible.
-    coordinates: np.ndarray
-    #: The drawn cells' rows of each side's graph.
+    #: The drawn cells' rows of each side's graph. A query has its neighbours elsewhere.
     graphs: dict[str, sparse.csr_array]
 
     @classmethod
@@ -34,7 +28,11 @@ class Points:
         xy = plane(results.coordinates)
         # Cells that are close have similar neighbours, and compress better side by side.
         drawn = drawn[KDTree(xy[drawn], leafsize=64).indices]
-        graphs = {side: results.graph(side)[drawn] for side in ("data", "map")}
+        none = sparse.csr_array((len(drawn), len(xy)))
+        graphs = {
+            side: none if results.reference else results.graph(side)[drawn]
+            for side in ("data", "map")
+        }
         undrawn = np.zeros(len(xy), dtype=bool)
         for graph in graphs.values():
             undrawn[graph.indices] = True
@@ -42,13 +40,7 @@ class Points:
         rows = np.concatenate([drawn, np.flatnonzero(undrawn)])
         numbers = np.full(len(xy), -1, dtype=np.int32)
         numbers[rows] = np.arange(len(rows))
-        low, high = xy[rows].min(axis=0), xy[rows].max(axis=0)
-        coordinates = (xy - (low + high) / 2) / ((high - low).max() or 1)
-        return cls(drawn, rows, numbers, coordinates.astype(np.float32), graphs)
-
-    def positions(self) -> dict[str, Any]:
-        xy = self.coordinates[self.rows]
-        return {"x": xy[:, 0], "y": xy[:, 1], "extent": np.ptp(xy, axis=0).clip(0.01).tolist()}
+        return cls(drawn, rows, numbers, graphs)
 
     def neighbors(self) -> dict[str, Any]:
         """Return `k` neighbours a cell and side, nearest first, and -1 for those since dropped."""
@@ -64,17 +56,6 @@ class Points:
 
         neighbors = {s: {"points": p, "levels": levels(d)} for s, (p, d) in sides.items()}
         return {"k": k, "neighbors": neighbors, "nearest": nearest, "farthest": farthest}
-
-    def places(self, groups: pd.Categorical) -> list[dict[str, Any]]:
-        """Return where to write each group's name, the largest group first."""
-        codes, names = groups.codes[self.drawn], groups.categories
-        xy = middles(self.coordinates[self.drawn], codes, len(names)).tolist()
-        shares = np.bincount(codes[codes >= 0], minlength=len(names)) / len(codes)
-        return [
-            {"name": names[code], "at": xy[code], "small": bool(shares[code] < _SMALL_BELOW)}
-            for code in np.argsort(-shares, kind="stable")
-            if shares[code]
-        ]
 
     def _sorted(self, graph: sparse.csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
         present = np.arange(k) < np.diff(graph.indptr)[:, None]

@@ -1,64 +1,18 @@
-"""The page's sentences."""
+"""The sentences that only the page needs."""
 
 from __future__ import annotations
 
-from importlib.metadata import version
-
 import numpy as np
 
-from embconf.cells.verdict import CAUSES
-from embconf.io.maps import plain_name
 from embconf.io.results import Results
-from embconf.pl._notes import in_sample_notes, result_notes
-
-#: For each reason, a few words for the summary and a sentence for one cell.
-REASONS = {
-    "misplaced": (
-        "the map is at fault",
-        "it does not lie where the data puts it, so the map is at fault.",
-    ),
-    "label_conflict": (
-        "the label may be wrong",
-        "it lies wholly among one other type, in the data too, so its label may be wrong.",
-    ),
-    "mixed": (
-        "unclear in the data too",
-        "it lies between groups in the data too, wherever the map put it.",
-    ),
-    "borderline": ("too close to call", "whether it is well placed is too close to call."),
-    "rare": (
-        "few of their kind",
-        "its label has too few cells to fill a neighbourhood, and it lies with those it has.",
-    ),
-    "ok": ("no fault found", "no fault was found with its place on the map."),
-}
-VERDICTS = {
-    "false_split": "The map draws these two apart, but in the data they are joined.",
-    "false_contact": "These two touch on the map, but in the data they are apart.",
-}
-
-
-def map_name(results: Results) -> str:
-    return {"tsne": "t-SNE", "umap": "UMAP"}.get(plain_name(results.params["basis"]), "map")
+from embconf.report.words.phrases import data_name, map_name
 
 
 def compared(results: Results, n_scored: int) -> str:
-    params = results.params
-    reads = "" if params["model_reads"] == params["source"] else f" on {params['model_reads']}"
-    labels = "no labels" if results.label_key is None else f"labels from {results.label_key!r}"
+    labels = "" if results.label_key is None else f" Labels are from '{results.label_key}'."
     return (
-        f"{n_scored:,} cells · obsm[{params['basis']!r}] compared with {params['source']} · "
-        f"{params['n_neighbors']}\xa0neighbours · model {params['model']!r}{reads} · {labels}"
-    )
-
-
-def methods(results: Results) -> str:
-    params = results.params
-    return (
-        f"Each cell's place on the {map_name(results)} was assessed with embconf "
-        f"{version('embconf')} (model {params['model']!r}; after Ozgode Yigin and Saygili, 2022), "
-        f"comparing its {params['n_neighbors']} nearest neighbours on the map with those in "
-        f"the data ({params['source']})."
+        f"Where {n_scored:,} cells lie on the {map_name(results)}, against which cells are alike "
+        f"by {data_name(results)}.{labels}"
     )
 
 
@@ -73,13 +27,11 @@ def _sample_note(is_drawn: np.ndarray, n_doubtful: int) -> str:
 
 
 def notes(results: Results, is_drawn: np.ndarray, n_doubtful: int) -> list[str]:
-    """Return what a reader must know."""
+    """Return what a reader must know of the cells that are drawn."""
     n_cells, n_axes = results.coordinates.shape
     found = [] if is_drawn.all() else [_sample_note(is_drawn, n_doubtful)]
-    if n_unscored := n_cells - len(is_drawn):
+    if (n_unscored := n_cells - len(is_drawn)) and results.reference is None:
         found.append(f"{n_unscored:,} of {n_cells:,} cells were not scored, and are not drawn")
     if n_axes > 2:
         found.append(f"The map was scored in {n_axes} dimensions; the first two are drawn")
-    if results.verdict == "unrelated":
-        found.insert(0, CAUSES)
-    return result_notes(results) + found + in_sample_notes([results])
+    return found

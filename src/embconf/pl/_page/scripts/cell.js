@@ -1,40 +1,86 @@
-// The panel for one cell.
-import { category, data } from "data";
-import { byId, count, decimal, dot, el, figures } from "dom";
+// The panel for one cell, and the walk through the doubtful ones.
+import { category, data, neighborsOf } from "data";
+import { badge, byId, count, decimal, dot, el, named, quiet } from "dom";
+import { islandTest } from "evidence";
 import { profile } from "profile";
+import { doubtfulCells, keep, pick, SELECTION } from "selected";
 import { labelsTable } from "sides";
-import { focusedCell, watch } from "state";
+import { focusedCell, state, watch } from "state";
 
-function describe(cell) {
-  const code = data.reason.codes[cell];
-  const reason = category(data.reason, code);
-  const parts = [el("h3", { className: "clip", title: data.names[cell] }, data.names[cell])];
-  if (data.label) {
-    const { name, color } = category(data.label, data.label.codes[cell]);
-    parts.push(el("div", { id: "cell-label" }, dot(color), name));
-  }
-  parts.push(
-    figures([decimal(data.score.values[cell]), "score"], [decimal(data.npr.values[cell]), "NPR"]),
-    el(
-      "p",
-      { id: "cell-reason" },
-      dot(reason.color),
-      el("b", {}, reason.name),
-      `: ${data.reason_meanings[code]}`,
-    ),
-  );
-  if (data.label) parts.push(el("h4", {}, "Its neighbours' labels"), labelsTable([cell], count));
-  return [...parts, el("h4", {}, "Distance in the data to its neighbours"), profile(cell)];
+// The label of nearly all its neighbours in the data, if that is not its own.
+function otherLabel(cell) {
+  const own = data.label?.codes[cell] ?? -1;
+  if (own < 0) return null;
+  const codes = Array.from(neighborsOf(cell, "data"), (other) => data.label.codes[other]);
+  const share = (code) => codes.filter((other) => other === code).length / codes.length;
+  return data.label.names[codes.find((code) => code !== own && share(code) >= data.wholly)];
 }
 
-function draw() {
+function why(cell, { name }) {
+  const meaning = data.reason_meanings[data.reason.codes[cell]];
+  const other = otherLabel(cell);
+  if (other && name !== "rare") {
+    const fact = `labelled ${data.label.names[data.label.codes[cell]]}, but its neighbours are ${other}.`;
+    return name === "misplaced" ? `${meaning} It is ${fact}` : fact;
+  }
+  const isLow = name === "ok" && data.score.values[cell] < data.low_score;
+  return isLow ? "its score is low, though no single fault stands out." : meaning;
+}
+
+function figure({ name, values, about }, cell) {
+  const caption = el("span", { className: "quiet" }, `${name}. ${about}`);
+  return el("div", { className: "figure" }, el("b", {}, decimal(values[cell])), caption);
+}
+
+function neighbors(cell) {
+  return [
+    quiet("On the map, the ring marks this cell, and pink lines lead to its most similar cells."),
+    ...(data.label ? [el("h4", {}, "Its neighbours' labels"), labelsTable([cell], count)] : []),
+    el("h4", {}, "How unlike it its neighbours are"),
+    profile(cell),
+    quiet("Where the map's curve runs well above the data's, it lies beside cells less like it."),
+  ];
+}
+
+function island(cell) {
+  const found = data.islands[data.island?.[cell]];
+  if (!found) return [];
+  const onclick = () => pick({ island: found });
+  const name = el("button", { className: "plain", onclick }, badge(found), ` ${found.title}`);
+  return [el("h4", { id: "cell-island" }, name), ...islandTest(found)];
+}
+
+function describe(cell) {
+  const reason = category(data.reason, data.reason.codes[cell]);
+  const numbers = data.colorings.filter(({ role }) => ["score", "NPR", "novelty"].includes(role));
+  return [
+    el("h3", {}, data.names[cell]),
+    el("div", { id: "cell-label" }, named(category(data.groups, data.groups.codes[cell]))),
+    el("p", { id: "cell-reason" }, dot(reason.color), el("b", {}, reason.name), `: ${why(cell, reason)}`),
+    ...numbers.map((coloring) => figure(coloring, cell)),
+    ...(data.is_query ? [] : neighbors(cell)),
+    ...island(cell),
+  ];
+}
+
+function drawCell() {
   const cell = focusedCell();
-  const hint = "Point at a cell to see where its data neighbours lie. Click to keep it.";
-  byId("cell").replaceChildren(
-    ...(cell === null ? [el("p", { className: "quiet" }, hint)] : describe(cell)),
-  );
+  const hint = "Point at a cell to see why it has its score. Click or tap to keep it.";
+  byId("cell").replaceChildren(...(cell === null ? [quiet(hint)] : describe(cell)));
+}
+
+const position = () => doubtfulCells().indexOf(state.kept);
+
+function drawWalk() {
+  const [at, { length }] = [position(), doubtfulCells()];
+  byId("position").textContent = at < 0 ? count(length) : `${count(at + 1)} of ${count(length)}`;
+  byId("previous").disabled = at <= 0;
+  byId("next-worst").disabled = at + 1 >= length;
 }
 
 export function startCell() {
-  watch(["hovered", "pinned"], draw);
+  byId("previous").onclick = () => keep(doubtfulCells()[position() - 1]);
+  byId("next-worst").onclick = () => keep(doubtfulCells()[position() + 1]);
+  watch(["hovered", "kept"], drawCell);
+  watch(["kept", ...SELECTION], drawWalk);
 }

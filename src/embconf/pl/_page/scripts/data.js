@@ -11,17 +11,17 @@ function gunzip(id) {
 }
 
 export async function unpack() {
-  const [plotly, content, buffer] = await Promise.all([
-    gunzip("plotly").text(),
+  const [content, buffer] = await Promise.all([
     gunzip("content").text(),
     gunzip("arrays").arrayBuffer(),
   ]);
-  document.head.append(Object.assign(document.createElement("script"), { text: plotly }));
   const revive = (_, value) =>
     value?.typed ? new window[value.typed](buffer, value.offset, value.length) : value;
   Object.assign(data, JSON.parse(content, revive));
+  const withRole = (role) => data.colorings.find((coloring) => coloring.role === role);
   [data.score, data.npr, data.reason] = data.colorings;
-  data.label = data.colorings.find((coloring) => coloring.is_label);
+  [data.label, data.island_verdict] = ["label", "island"].map(withRole);
+  data.groups = data.label ?? data.groups;
 }
 
 // A cell's neighbours in the "data" or on the "map", nearest first.
@@ -37,3 +37,9 @@ export function category(column, code) {
     ? { name: "(missing)", color: data.missing_color }
     : { name: column.names[code], color: column.colors[code] };
 }
+
+// The share of the cells that a position of the slider asks for, in per cent.
+export const percentAt = (step) => Math.round(1000 * data.fractions[step]) / 10;
+
+// How many of a group's cells a cut takes at a position of the slider. The code -1 is no group.
+export const lostBy = (cut, step, code) => cut.lost[(code + 1) * data.fractions.length + step];

@@ -16,22 +16,15 @@ export function svg(tag, attributes, ...children) {
 
 export const dot = (color) => el("span", { className: "dot", style: `background: ${color}` });
 
-// A colour and a name. A long name loses its middle, since such names often differ at the end.
-export function named({ name, color }) {
-  const letters = [...name];
-  const end = letters.length > 12 ? letters.splice(-4).join("") : "";
-  const start = el("span", { className: "clip" }, letters.join(""));
-  return el("span", { className: "named", title: name }, dot(color), start, end);
-}
+export const named = ({ name, color }) => el("span", { className: "named" }, dot(color), name);
 
 export const chip = (category, onclick) =>
   el("button", { className: "plain", onclick }, named(category));
 
-export function figures(...pairs) {
-  const figure = ([value, caption]) =>
-    el("div", {}, el("b", {}, value), el("span", { className: "quiet" }, caption));
-  return el("div", { className: "figures" }, ...pairs.map(figure));
-}
+export const quiet = (text) => el("p", { className: "quiet" }, text);
+
+export const badge = ({ verdict, color }) =>
+  el("span", { className: "verdict", style: `--color: ${color}` }, verdict);
 
 // The Clipboard API is closed to a notebook's frame; copying a selection is not.
 export function copyText(element) {
@@ -48,4 +41,24 @@ export function percent(part, whole) {
   if (value > 0 && value < 0.05) return "<0.1%";
   if (value < 100 && value >= 99.95) return ">99.9%";
   return `${value.toFixed(value === 0 || value === 100 ? 0 : 1)}%`;
+}
+
+// Returns a function that asks for one drawing in the next frame, however often it is called.
+export function eachFrame(draw) {
+  let asked;
+  return () => {
+    cancelAnimationFrame(asked);
+    asked = requestAnimationFrame(draw);
+  };
+}
+
+// Clears a canvas, and returns its context in the page's pixels.
+export function freshPen(id) {
+  const canvas = byId(id);
+  const ratio = Math.min(2, devicePixelRatio);
+  canvas.width = Math.round(canvas.clientWidth * ratio);
+  canvas.height = Math.round(canvas.clientHeight * ratio);
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  pen.scale(ratio, ratio);
+  return pen;
 }

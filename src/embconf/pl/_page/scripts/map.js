@@ -1,63 +1,73 @@
-// The cells, drawn by plotly.js. No text of the user's goes to it, since it reads markup.
+// The cells, with a selection's lines and the groups' names. Selected cells lie over both.
 import { data } from "data";
-import { byId } from "dom";
-import { selectRegion } from "select";
-import { onChange, update } from "state";
-import { traces } from "traces";
+import { byId, eachFrame, freshPen } from "dom";
+import { drawDots } from "dots";
+import { layers, rgb } from "layers";
+import { drawNames } from "names";
+import { SELECTION, selection } from "selected";
+import { state, watch } from "state";
+import { pixelOf, projection } from "view";
 
-const CONFIG = { displayModeBar: false, scrollZoom: true, doubleClick: false, showTips: false };
-const CELLS_PER_MS_OF_PAUSE = 600;
+const MOST_EDGES = 1500;
 
-const wholeMap = () => data.extent.map((size) => [-0.55 * size, 0.55 * size]);
-const cellOf = (point) => point.customdata;
-
-export function showWholeMap() {
-  const [x, y] = wholeMap();
-  return Plotly.relayout(byId("map"), { "xaxis.range": x, "yaxis.range": y });
+export function dotRadius() {
+  const { width, height } = projection();
+  const nDots = data.names.length + state.map.reference.x.length;
+  const whole = Math.min(4, Math.max(1.2, Math.min(width, height) / 3.6 / Math.sqrt(nDots)));
+  return Math.min(9, whole * Math.sqrt(state.view.zoom));
 }
 
-function setMode(mode) {
-  for (const id of ["pan", "lasso"]) byId(id).ariaPressed = id === mode;
-  Plotly.relayout(byId("map"), { dragmode: mode });
+function paint(pen, view, shown, { x, y } = state.map) {
+  const ratio = pen.canvas.width / view.width;
+  const image = pen.getImageData(0, 0, pen.canvas.width, pen.canvas.height);
+  const leftOf = (cell) => ratio * view.left(x[cell]);
+  const topOf = (cell) => ratio * view.top(y[cell]);
+  for (const layer of shown) drawDots(image, layer, ratio * dotRadius(), leftOf, topOf);
+  pen.putImageData(image, 0, 0);
 }
 
-// A large map waits for a pause in the changes, so that the slider stays quick.
-let timer;
-function redraw() {
-  const map = byId("map");
-  const draw = async () => {
-    await Plotly.react(map, traces(), { ...map.layout, selections: [] }, CONFIG);
-    map.ariaBusy = false;
-  };
-  map.ariaBusy = true;
-  clearTimeout(timer);
-  timer = setTimeout(draw, data.names.length / CELLS_PER_MS_OF_PAUSE);
+function drawEdges(pen, view, { edges }) {
+  const stride = 2 * Math.ceil(edges.length / 2 / MOST_EDGES);
+  const globalAlpha = Math.min(0.6, Math.max(0.08, 4 / Math.sqrt(edges.length / stride)));
+  Object.assign(pen, { globalAlpha, strokeStyle: data.neighbor_color, lineWidth: 1 });
+  for (let i = 0; i < edges.length; i += stride) {
+    pen.beginPath();
+    pen.moveTo(...pixelOf(edges[i], view));
+    pen.lineTo(...pixelOf(edges[i + 1], view));
+    pen.stroke();
+  }
+  pen.globalAlpha = 1;
 }
 
-export async function startMap() {
-  const [x, y] = wholeMap();
-  const map = await Plotly.newPlot(
-    byId("map"),
-    traces(),
-    {
-      xaxis: { visible: false, range: x },
-      yaxis: { visible: false, range: y, scaleanchor: "x" },
-      margin: { l: 0, r: 0, t: 0, b: 0 },
-      showlegend: false,
-      dragmode: "pan",
-      hovermode: "closest",
-      hoverdistance: 12,
-    },
-    CONFIG,
-  );
-  map.on("plotly_hover", ({ points }) => update({ hovered: cellOf(points[0]) }));
-  map.on("plotly_unhover", () => update({ hovered: null }));
-  map.on("plotly_click", ({ points }) => update({ pinned: cellOf(points[0]) }));
-  map.on("plotly_selected", (event) => {
-    if (event?.lassoPoints) selectRegion(event.lassoPoints);
-  });
-  for (const mode of ["pan", "lasso"]) byId(mode).onclick = () => setMode(mode);
-  byId("whole-map").onclick = showWholeMap;
-  new ResizeObserver(() => map.offsetWidth && Plotly.Plots.resize(map)).observe(map);
-  onChange(["coloring", "step", "cut", "selection"], redraw);
+function placesToName(selected) {
+  const { groups, islands, links } = state.map.places;
+  if (selected?.link) return links.filter(({ name }) => selected.names.includes(name));
+  return state.coloring === data.island_verdict || selected?.island ? islands : groups;
+}
+
+function draw() {
+  const [view, selected] = [projection(), selection()];
+  if (!view.width || !view.height) return;
+  const pen = freshPen("map");
+  pen.fillStyle = "#fff";
+  pen.fillRect(0, 0, view.width, view.height);
+  const { reference } = state.map;
+  if (reference.x.length) {
+    const grey = rgb(data.reference_color);
+    paint(pen, view, [{ cells: reference.x.keys(), colorOf: () => grey }], reference);
+  }
+  const { background, reached, faded, kept } = layers();
+  paint(pen, view, selected ? [background, reached] : [faded, kept]);
+  if (selected) drawEdges(pen, view, selected);
+  // A large selection would bury its own name.
+  const onTop = selected?.cells.length < data.names.length / 10;
+  if (selected && !onTop) paint(pen, view, [faded, kept]);
+  drawNames(pen, placesToName(selected), view);
+  if (onTop) paint(pen, view, [faded, kept]);
+}
+
+export function startMap() {
+  const redraw = eachFrame(draw);
+  new ResizeObserver(redraw).observe(byId("view"));
+  watch(["coloring", "paintSelection", "map", "view", ...SELECTION], redraw);
 }

@@ -1,40 +1,72 @@
-// Finding a cell by its name, or by how doubtful it is.
+// Finding a cell or a group by its name.
 import { data } from "data";
-import { byId, el } from "dom";
-import { showWholeMap } from "map";
-import { state, update } from "state";
+import { byId, count, el, quiet } from "dom";
+import { keep, pick } from "selected";
+import { derived, state, update, watch } from "state";
 
 const MOST_MATCHES = 8;
 
-function pin(cell) {
-  byId("matches").replaceChildren();
-  update({ pinned: cell, hovered: null });
-  showWholeMap();
+const everything = derived(
+  () => [],
+  () => {
+    const column = data.groups;
+    const groups = column.names.map((name, code) => ({ name, group: { column, code } }));
+    const cells = data.names.map((name, cell) => ({ name, cell }));
+    return [...groups, ...cells].map((one) => ({ ...one, lower: one.name.toLowerCase() }));
+  },
+);
+
+const matches = derived(
+  () => [state.search.text],
+  () => {
+    const { text } = state.search;
+    const query = text.trim().toLowerCase();
+    const inexact = ({ name, lower }) => (name !== text) + (lower !== query);
+    const found = query ? everything().filter(({ lower }) => lower.includes(query)) : [];
+    return found.sort((a, b) => inexact(a) - inexact(b));
+  },
+);
+
+const change = (changes) => update({ search: { ...state.search, ...changes } });
+
+function choose({ cell, group }) {
+  change({ open: false });
+  if (group) pick(group);
+  else keep(cell);
+}
+
+function draw() {
+  const { text, open, marked } = state.search;
+  const option = (match, at) =>
+    el(
+      "button",
+      { className: "plain", role: "option", ariaSelected: at === marked, tabIndex: -1, onclick: () => choose(match) },
+      match.name + (match.group ? " (group)" : ""),
+    );
+  const lines = matches().slice(0, MOST_MATCHES).map(option);
+  const nMore = matches().length - lines.length;
+  if (nMore) lines.push(quiet(`and ${count(nMore)} more`));
+  if (text.trim() && !lines.length) lines.push(quiet("No such cell or group on this page."));
+  byId("matches").replaceChildren(...(open ? lines : []));
+  byId("search").value = text;
 }
 
 export function startSearch() {
   const box = byId("search");
-  const names = data.names.map((name) => name.toLowerCase());
-
-  function matches() {
-    const query = box.value.trim().toLowerCase();
-    const inexact = (cell) => (data.names[cell] !== box.value) + (names[cell] !== query);
-    const found = query ? [...names.keys()].filter((cell) => names[cell].includes(query)) : [];
-    return found.sort((a, b) => inexact(a) - inexact(b)).slice(0, MOST_MATCHES);
-  }
-
-  box.oninput = () => {
-    const option = (cell) =>
-      el("button", { className: "plain clip", onclick: () => pin(cell) }, data.names[cell]);
-    const options = matches().map(option);
-    const none = box.value && !options.length ? ["No such cell on this page."] : [];
-    byId("matches").replaceChildren(...options, ...none);
+  box.oninput = () => change({ text: box.value, open: true, marked: 0 });
+  box.onblur = () => change({ open: false });
+  // The box keeps the focus, or the list would close before the click lands.
+  byId("matches").onmousedown = (event) => event.preventDefault();
+  box.onkeydown = (event) => {
+    const { open, marked } = state.search;
+    const nShown = Math.min(MOST_MATCHES, matches().length);
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step && nShown) change({ open: true, marked: (marked + step + nShown) % nShown });
+    else if (event.key === "Enter" && nShown) choose(matches()[marked]);
+    else if (event.key === "Escape" && open) change({ open: false });
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
   };
-  box.onkeydown = ({ key }) => {
-    if (key === "Enter") matches().slice(0, 1).forEach(pin);
-  };
-  byId("next-worst").onclick = () => {
-    const order = data.worst_first;
-    pin(order[(order.indexOf(state.pinned) + 1) % order.length]);
-  };
+  watch(["search"], draw);
 }

@@ -1,52 +1,70 @@
 // The panel for the selected cells.
 import { data } from "data";
-import { byId, cells as cellCount, el, percent } from "dom";
+import { badge, byId, cells as cellCount, el, percent, quiet } from "dom";
+import { evidence, islandTest } from "evidence";
 import { exportCells } from "export";
+import { clear, SELECTION, selection } from "selected";
 import { labelsTable, sidesTable, tally } from "sides";
-import { state, update, watch } from "state";
+import { state, watch } from "state";
 
-function insideAndOutside({ cells, codes, colors }) {
+function whereNeighborsLie(title, cells, { codes }, rows) {
+  const sides = tally(cells, (point) => codes[point], data.weights);
+  return [el("h4", {}, title), sidesTable(sides, rows, percent)];
+}
+
+function ofOneGroup(selected) {
+  const { cells, colors, island } = selected;
+  const parts = island ? [badge(island), ...islandTest(island)] : [];
+  if (data.is_query || !cells.length) return parts;
   const rows = [
     { name: "inside", color: colors[0], keys: [0] },
     { name: "outside", color: data.neighbor_color, keys: [-1] },
   ];
-  const sides = tally(cells, (point) => codes[point], data.weights);
-  return [el("h4", {}, "Where their neighbours lie"), sidesTable(sides, rows, percent)];
+  parts.push(...whereNeighborsLie("Where their neighbours lie", cells, selected, rows));
+  if (data.label) {
+    parts.push(el("h4", {}, "Their neighbours' labels"), labelsTable(cells, percent, data.weights));
+  }
+  return parts;
 }
 
-function acrossLink({ cells, codes, names, colors, link }) {
-  const rows = names.map((name, part) => ({ name, color: colors[part], keys: [part] }));
-  const across = (name, part) => {
+function ofLink(selected) {
+  const { cells, codes, names, colors, link } = selected;
+  const rows = [
+    ...names.map((name, part) => ({ name, color: colors[part], keys: [part] })),
+    { name: "elsewhere", color: data.missing_color, keys: [-1] },
+  ];
+  const ofPart = (name, part) => {
     const members = cells.filter((cell) => codes[cell] === part);
-    const sides = tally(members, (point) => codes[point], data.weights);
-    return [el("h4", {}, `Where the neighbours of ${name} lie`), sidesTable(sides, rows, percent)];
+    const title = `Neighbours of ${name}, ${link.sizes[part]}`;
+    return whereNeighborsLie(title, members, selected, rows);
   };
-  return [el("p", {}, link.meaning), ...names.flatMap(across)];
+  return [el("p", {}, link.meaning), ...evidence(link.evidence, names), ...names.flatMap(ofPart)];
 }
 
 function draw() {
-  const { selection } = state;
-  const panel = byId("selection");
-  panel.hidden = !selection;
-  if (!selection) return;
-  const { name, cells, link } = selection;
-  const clear = () => update({ selection: null });
-  const sampled = data.weights ? " of those drawn" : "";
+  const [panel, selected] = [byId("selection"), selection()];
+  panel.hidden = !selected;
+  if (!selected) return;
+  const { name, cells, link } = selected;
+  const save = () => exportCells(cells, name);
   panel.replaceChildren(
     el("h2", {}, "Selection", el("button", { className: "small", onclick: clear }, "Clear")),
     el("h3", {}, name),
-    el("span", { className: "quiet" }, cellCount(cells.length) + sampled),
-    ...(link ? acrossLink(selection) : insideAndOutside(selection)),
+    quiet(cellCount(cells.length) + (data.weights ? " of those drawn" : "")),
+    ...(link ? ofLink(selected) : ofOneGroup(selected)),
+    el("button", { id: "export", onclick: save, disabled: !cells.length }, "Export as CSV"),
   );
-  if (data.label && !link) {
-    panel.append(
-      el("h4", {}, "Their neighbours' labels"),
-      labelsTable(cells, percent, data.weights),
-    );
-  }
-  panel.append(el("button", { id: "export", onclick: () => exportCells(cells) }, "Export as CSV"));
+}
+
+// What was chosen last is what the reader wants explained.
+function showLatest() {
+  const details = byId("details");
+  details.classList.toggle("open", state.kept !== null || state.picked !== null);
+  const card = byId(state.kept === null ? "selection" : "cell-card");
+  details.scrollTop += card.getBoundingClientRect().top - details.getBoundingClientRect().top - 30;
 }
 
 export function startSelection() {
-  watch(["selection"], draw);
+  watch(SELECTION, draw);
+  watch(["picked", "kept"], showLatest);
 }

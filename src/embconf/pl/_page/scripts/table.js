@@ -1,19 +1,18 @@
-// The sortable table per label, with what the slider's cut costs each.
-import { category, data } from "data";
+// The sortable table per group, with what the slider's cut costs each.
+import { category, data, lostBy } from "data";
 import { byId, chip, count, decimal, el, percent } from "dom";
-import { selectCategory } from "select";
-import { state, watch } from "state";
+import { pick } from "selected";
+import { state, update, watch } from "state";
 
-const label = (row) => category(data.label, row.code);
-const lost = (row) => state.cut.lost[row.code + 1][state.step];
-const lostShare = (row) => lost(row) / row.cells;
+const group = (row) => category(data.groups, row.code);
+const lost = (row) => lostBy(state.cut, state.step, row.code);
 const tally = (field) => ({ value: (row) => row[field], show: (row) => count(row[field]) });
 
 const COLUMNS = [
   {
-    title: "Label",
-    value: (row) => label(row).name,
-    show: (row) => chip(label(row), () => selectCategory(data.label, row.code)),
+    title: "Group",
+    value: (row) => group(row).name,
+    show: (row) => chip(group(row), () => pick({ column: data.groups, code: row.code })),
   },
   { title: "Cells", ...tally("cells") },
   {
@@ -24,50 +23,46 @@ const COLUMNS = [
   },
   { title: "Misplaced", ...tally("misplaced") },
   { title: "Mixed", ...tally("mixed") },
+  { title: "Borderline", ...tally("borderline") },
   {
     title: "Lost",
     hint: "The share that the slider's cut removes",
-    value: lostShare,
+    value: (row) => lost(row) / row.cells,
     show: (row) => el("span", { title: count(lost(row)) }, percent(lost(row), row.cells)),
   },
 ];
 
-let sort = { column: COLUMNS[2], sign: 1 };
 const collator = new Intl.Collator("en", { numeric: true });
 
 function compare(rowA, rowB) {
-  const [a, b] = [rowA, rowB].map(sort.column.value);
-  return sort.sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+  const [a, b] = [rowA, rowB].map(COLUMNS.find(({ title }) => title === state.sort.title).value);
+  return state.sort.sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
 }
 
-function heading(column) {
-  const sorted = sort.column === column;
+function heading({ title, hint }) {
+  const sign = state.sort.title === title ? state.sort.sign : 0;
   const onclick = () => {
-    const worstFirst = ["Label", "Score"].includes(column.title) ? 1 : -1;
-    sort = { column, sign: sorted ? -sort.sign : worstFirst };
-    draw();
+    update({ sort: { title, sign: -sign || (["Group", "Score"].includes(title) ? 1 : -1) } });
     byId("labels").querySelector("[aria-sort] button").focus();
   };
-  const ariaSort = sorted ? (sort.sign > 0 ? "ascending" : "descending") : null;
-  const button = el("button", { className: "plain", onclick }, column.title);
-  return el("th", { ariaSort, title: column.hint ?? "" }, button);
+  const ariaSort = { 1: "ascending", "-1": "descending" }[sign] ?? null;
+  const button = el("button", { className: "plain", onclick }, title);
+  return el("th", { ariaSort, title: hint ?? "" }, button);
+}
+
+function line(row) {
+  const entry = ({ value, show }) => el("td", { className: value(row) === 0 ? "zero" : "" }, show(row));
+  const ariaCurrent = state.picked?.column === data.groups && state.picked.code === row.code;
+  return el("tr", { ariaCurrent }, ...COLUMNS.map(entry));
 }
 
 function draw() {
-  const entry = (row, { value, show }) =>
-    el("td", { className: value(row) === 0 ? "zero" : "" }, show(row));
-  const line = (row) => el("tr", {}, ...COLUMNS.map((column) => entry(row, column)));
   byId("labels").replaceChildren(
     el("thead", {}, el("tr", {}, ...COLUMNS.map(heading))),
-    el("tbody", {}, ...[...data.table].sort(compare).map(line)),
+    el("tbody", {}, ...data.table.toSorted(compare).map(line)),
   );
-  // Where the table is out of sight, this line stands under the slider.
-  const hit = data.table.filter(lost).sort((a, b) => lostShare(b) - lostShare(a));
-  const loss = (row) => `${label(row).name} ${percent(lost(row), row.cells)}`;
-  byId("hardest-hit").textContent = `Lost by label: ${hit.map(loss).join(", ") || "none"}`;
 }
 
 export function startTable() {
-  if (data.label) watch(["step", "cut"], draw);
-  else byId("labels-card").hidden = byId("hardest-hit").hidden = true;
+  watch(["step", "cut", "sort", "picked"], draw);
 }

@@ -1,4 +1,4 @@
-"""What a reader must know about the scores in a figure."""
+"""What a reader must know about some scores."""
 
 from __future__ import annotations
 
@@ -9,13 +9,16 @@ import numpy as np
 from embconf.cells.verdict import WARNINGS
 from embconf.io.inputs import UNEXPLAINED
 from embconf.io.results import DATA_CHANGED, Results
-from embconf.pl._canvas import shorten
-from embconf.tl._findings import OFFSETS
+from embconf.report.words.cells import OFFSETS
+from embconf.report.words.phrases import shorten
 
 
 def in_sample_notes(results: Iterable[Results]) -> list[str]:
     models = dict.fromkeys(shorten(r.params["model"]) for r in results if r.in_sample)
-    return [f"In-sample: the model {model} was trained on these cells" for model in models]
+    return [
+        f"In-sample: the model {model} was trained on these cells, so may flatter them"
+        for model in models
+    ]
 
 
 def result_notes(results: Results) -> list[str]:
