@@ -88,7 +88,7 @@ def test_a_batch_shift_is_said_once_and_hides_no_new_type(reference, projected, 
 
 def test_no_cell_is_ok_where_the_whole_query_is_unlike_the_reference(reference, projected):
     query = projected(dict.fromkeys("abcd", 50))
-    own = np.random.default_rng(1).normal(0, 1.6, (4, 20))
+    own = np.random.default_rng(1).normal(0, 1.8, (4, 20))
     query.obsm["X_pca"] += np.float32(own[query.obs["type"].cat.codes])
     embconf.tl.query(query, reference)
     assert query.uns["confidence"]["reference"]["offset"] == "unlike"

@@ -124,3 +124,21 @@ def test_version_2_results_open_whole(tmp_path):
 
 def test_the_summary_of_version_1_results_says_how_to_get_a_verdict(stored):
     assert "none stored; score again" in describe(summarise(read_results(stored, "general")))
+
+
+def test_version_2_shapes_redrawn_maps_and_queries_open_whole():
+    adata = ad.read_h5ad(STORED / "shapes_v2.h5ad")
+    assert embconf.pl.islands(adata, 2, show=False).get_title() == "island 2: distinct"
+    assert len(embconf.pl.distortion(adata, show=False)) == 2
+    assert len(embconf.pl.redraw(adata, show=False)) == 2
+    assert "2 more maps" in embconf.tl.summary(adata).attrs["verdict"]
+    assert embconf.tl.summary(adata, key="query").at["novel", "n_cells"] == 30
+    embconf.tl.confidence(adata)
+    assert not {"confidence_island", "confidence_link_group"} & set(adata.obs)
+
+
+def test_version_1_results_take_islands_and_give_them_up_again(stored):
+    assert "score it again" in embconf.tl.summary(stored, key="general").attrs["verdict"]
+    embconf.pl.islands(stored, key="general", show=False)
+    embconf.tl.confidence(stored, key_added="general")
+    assert "general_island" not in stored.obs

@@ -286,6 +286,7 @@ def test_report_scores_first_if_needed(adata, state):
 def test_the_demo_saves_figures_and_a_page_beside_an_earlier_run(capsys):
     Path("embconf_demo").mkdir()
     assert run("demo") == 0
+    assert Path("embconf_demo_2/report.pdf").read_bytes().startswith(b"%PDF")
     assert "Scored 700 of 700 cells on 'X_tsne'" in capsys.readouterr().out
     assert not list(Path("embconf_demo").iterdir())
     figures = list(Path("embconf_demo_2").glob("*.png"))

@@ -20,9 +20,11 @@ _N_REFERENCE, _N_FELLOWS, _N_AVERAGED = 15, 5, 8
 _BAR, _SOFTNESS = 5.7, 2.0
 #: The score of cells that are just like the reference's.
 _USUAL = 1.0
+#: Batches of one tissue score under this, once their shift is taken out.
+_UNLIKE = 8.5
 #: A batch moves several populations alike. A query with less of the reference's variety could as
 #: well be one new type.
-_MIN_VARIETY = 0.6
+_MIN_VARIETY = 0.7
 _N_SAMPLED, _N_SHIFTS, _MIN_LANDED = 2000, 5, 5
 
 
@@ -65,7 +67,7 @@ def novelty(reference: Reference, cells: np.ndarray) -> Novelty:
             cells, points = cells - shift, moved
         level = min(level, before)
         if before > _BAR:
-            offset = "shifted" if level < (_USUAL + _BAR) / 2 else "unlike"
+            offset = "shifted" if level <= _UNLIKE else "unlike"
     scores = _scores(reference, points, _fellows(points))[0] - max(level - _USUAL, 0)
     found = 0.5 + np.arctan((scores - _BAR) / _SOFTNESS) / np.pi
     return Novelty(found.astype(np.float32), cells, offset)

@@ -15,11 +15,11 @@ from embconf.maps import optimisers
 from embconf.neighbors import Neighbors, search
 from embconf.structure.axes import LocalAxes, mean_over
 
-_N_LEARNT, _PERPLEXITY = 90, 70
+_N_LEARNT, _PERPLEXITY, _PLAIN_PERPLEXITY = 90, 70, 15
 #: The noise is that between a cell and this many neighbours, and smoothing takes as many.
 _N_CLOSEST, _SMOOTHING = 8, 0.3
 #: The two learnt metrics, and the data's own.
-_SHARES = (2, 1, 2)
+_SHARES = (2, 1, 1.8)
 #: A neighbour in the data counts fully if it has this share of so many learnt ones in common.
 _IN_COMMON, _N_COMPARED = 0.3, 40
 #: Links with less of a cell's weight cost time, and hardly pull.
@@ -68,7 +68,12 @@ class Affinities:
         perplexity = _PERPLEXITY * self.learnt[0].indices.shape[1] / _N_LEARNT
         parts = [optimisers.tsne_affinities(near, perplexity) for near in self.learnt]
         blend = _blend(
-            [*parts, optimisers.tsne_affinities(self.plain.first(K), K).multiply(self._confirmed())]
+            [
+                *parts,
+                optimisers.tsne_affinities(self.plain.first(K), _PLAIN_PERPLEXITY).multiply(
+                    self._confirmed()
+                ),
+            ]
         )
         blend.data[blend.data < _MIN_WEIGHT] = 0
         blend.eliminate_zeros()

@@ -42,6 +42,7 @@ TERMS = {
     "stability": "The share of its neighbours that stay near it when the map is drawn again.",
     "novelty": "From 0.5 up, the reference has nothing like the cell.",
 }
+_NEARLY_ALL = 0.8
 _SENTENCES = {
     "misplaced": "the map misplaced {cells}",
     "mixed": "{cells} lie between groups in the data too, so no map could place them better",
@@ -71,4 +72,7 @@ def describe_reasons(reason: pd.Categorical, labels: pd.Categorical | None) -> l
 
 def describe_novel(reason: pd.Categorical) -> str:
     n_novel, n_cells = np.sum(reason == "novel"), np.sum(~reason.isna())
-    return f"The reference has nothing like {share_of_cells(n_novel, n_cells)}."
+    sentence = f"The reference has nothing like {share_of_cells(n_novel, n_cells)}"
+    if n_novel > _NEARLY_ALL * n_cells:
+        sentence += ": with so few kinds of cell, a new type cannot be told from a batch effect"
+    return f"{sentence}."
