@@ -19,10 +19,10 @@ from benchmarks.general import held_out_model
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
 
-def save(name: str) -> None:
+def save(name: str, dpi: int = 130) -> None:
     """Save the current figure as a small PNG with a palette."""
     drawn = io.BytesIO()
-    plt.savefig(drawn, dpi=130)
+    plt.savefig(drawn, dpi=dpi)
     plt.close("all")
     small = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
     small.save(FOLDER / f"{name}.png", optimize=True)
@@ -48,7 +48,8 @@ def gallery() -> None:
 def shapes() -> None:
     """Draw the islands of the mouse pancreas, with the evidence for a false one and a real one."""
     adata = datasets.prepared("baron_mouse")
-    embconf.tl.confidence(adata, datasets.LABEL, use_rep="source")
+    adata.obsm["X_pca"] = adata.obsm.pop("source")
+    embconf.tl.confidence(adata, datasets.LABEL, model=held_out_model("baron_mouse"))
     table = embconf.tl.islands(adata, batch_key="batch")
     print(table.to_string())
     figure = plt.figure(figsize=(9.5, 5), layout="constrained")
@@ -58,10 +59,12 @@ def shapes() -> None:
         rows = table[(table["verdict"] == verdict) & (table["n_cells"] < 100)]
         embconf.pl.islands(adata, rows.index[0], ax=ax)
     save("islands")
+    embconf.pl.summary(adata, show=False)
+    save("summary", 80)
     embconf.tl.distortion(adata, datasets.LABEL)
     embconf.pl.distortion(adata, show=False)
     save("distortion")
-    embconf.tl.redraw(adata, use_rep="source")
+    embconf.tl.redraw(adata)
     embconf.pl.redraw(adata, datasets.LABEL, show=False)
     save("redraw")
 

@@ -125,10 +125,13 @@ def test_errors(adata):
         embconf.tl.redraw(adata[:20].copy())
     with pytest.raises(ValueError, match=r"tl\.redraw"):
         embconf.pl.redraw(adata)
-    adata.obsm["X_tsne"] = np.random.default_rng(0).normal(size=(400, 2))
-    with pytest.raises(ValueError, match="not here"):
+    sc.pp.neighbors(adata, metric="manhattan")
+    adata.obsm["X_umap"] = adata.obsm.pop("X_tsne")
+    del adata.obsm["X_pca"]
+    adata.X = None
+    with pytest.raises(ValueError, match="redrawn from a matrix"):
         embconf.tl.redraw(adata)
-    assert set(adata.obsm) == {"X_pca", "X_tsne"}
+    assert set(adata.obsm) == {"X_umap"}
 
 
 def test_the_figure_rings_the_cells_that_were_misplaced(adata):

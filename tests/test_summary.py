@@ -125,7 +125,7 @@ def test_on_the_printed_page_no_text_overlaps_or_is_cut(adata, n_labels):
     assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
     assert sum(box.count_overlaps(boxes) for box in boxes) == len(boxes)
     n_rows = sum(text.get_text().startswith("$x$") and text.get_position()[0] < 1 for text in texts)
-    assert min(n_labels, 15) <= n_rows <= 25
+    assert n_rows == min(n_labels, 25)
     assert any("more groups" in text.get_text() for text in texts) == (n_rows < n_labels)
 
 

@@ -92,10 +92,11 @@ def large_map() -> None:
     """Redraw all of a large set, draw it by openTSNE, and project 10,000 of its cells again."""
     from openTSNE import TSNE
 
-    adata = _real("adt_pbmc_hao")
+    whole = ad.read_h5ad(datasets.data_folder() / "adt_pbmc_hao.h5ad")  # With its ungated cells.
+    adata = ad.AnnData(obs=whole.obs[[LABEL]], obsm={"X_pca": whole.X.astype(np.float32)})
     print(f"tl.redraw, {adata.n_obs:,} cells: {cost(partial(tl.redraw, adata))}", flush=True)
     query = datasets.sample(adata, 10_000)
-    del adata.obsm["X_umap"], adata.obsm["X_tsne_redrawn"], query.obsm["X_umap"]
+    del adata.obsm["X_tsne_redrawn"]
     query.obsm["X_pca"] = query.obsm["X_pca"] + np.float32(0.01)  # No longer the same cells.
     fitted = []
     spent = cost(lambda: fitted.append(TSNE(n_jobs=-1, random_state=0).fit(adata.obsm["X_pca"])))

@@ -74,3 +74,10 @@ def test_a_graph_has_no_sizes(types):
     embconf.tl.confidence(adata, neighbors_key="neighbors")
     with pytest.raises(ValueError, match="need a matrix"):
         embconf.tl.distortion(adata)
+
+
+def test_a_few_large_groups_do_not_vouch_for_the_sizes_of_all_others(types):
+    adata = types()
+    adata.obsm["X_tsne"][700:] *= [1, 8]
+    adata.obs["fine"] = np.r_[[0] * 100, [1] * 100, 2 + np.arange(800) // 10].astype(str)
+    assert distortion_of(adata, "fine").attrs["sizes"].startswith("Sizes may not")

@@ -29,8 +29,8 @@ from embconf.io.store import Slot, Store
 from embconf.models import Model
 
 HOW_TO_PROJECT = (
-    "Project the query onto the reference first, as `sc.tl.ingest(query, reference)` does, or "
-    "integrate the two and draw one map of both"
+    "Put the query on the reference's own PCs and map, with `sc.tl.ingest` or the `transform` of "
+    "openTSNE or umap-learn; or integrate the two and draw one map of both"
 )
 #: The reference that was last fitted, for as long as its AnnData lives.
 _FITTED: dict[int, ScoredMap] = {}

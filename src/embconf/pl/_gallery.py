@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import ceil, sqrt
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -149,7 +149,7 @@ def gallery(
         )
     else:
         low, high = (0, 1) if colouring is None else (np.nanmin(colouring), np.nanmax(colouring))
-        scale = {
+        scale: dict[str, Any] = {
             "cmap": cmap,
             "vmin": low if vmin is None else vmin,
             "vmax": high if vmax is None else vmax,

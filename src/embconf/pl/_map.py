@@ -130,7 +130,7 @@ def draw_tags(ax: Axes, places: np.ndarray, tags: Sequence[str], *, beside: bool
 
     With `beside`, the places themselves stay free too.
     """
-    inches = min(ax.get_window_extent().size / ax.figure.dpi)
+    inches = min(ax.get_window_extent().size) / ax.figure.dpi
     n_steps = max(min(_TAG_GRID, _TAGS_AN_INCH * inches), 2.8 * len(tags) ** 0.5)
     step = max(ax.dataLim.width, ax.dataLim.height) / n_steps
     shifts = np.mgrid[-8:9, -8:9].reshape(2, -1).T / 2

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 _MAX_ROWS, _ROW, _MAX_ISLANDS = 25, 0.115, 25
-#: A map's side, and the room for its title above and its legend below.
-_SIDE, _ABOVE, _BELOW = 2.25, 0.2, 0.5
+#: A map's least and greatest side, and the room for its title above and its legend below.
+_SIDES, _ABOVE, _BELOW = (1.8, 2.25), 0.2, 0.5
 _CAPTION_SIZE = 6
 #: For each column: its heading, where it starts or for numbers ends, and its format.
 _COLUMNS = {
@@ -92,12 +92,13 @@ def summary(
     panels = _panels(findings)
     caption = f"{_caption(findings, panels)} Methods: {paragraph}"
     n_rows_of_maps = -(-len(panels) // 3)
-    room = HEIGHT - MARGIN - sheet.top - n_rows_of_maps * (_ABOVE + _SIDE + _BELOW)
+    room = HEIGHT - MARGIN - sheet.top - n_rows_of_maps * (_ABOVE + _BELOW) - 3 * _ROW
     room -= height_of(wrapped(caption, _CAPTION_SIZE), _CAPTION_SIZE)
-    shown = table.head(int(np.clip(room / _ROW - 3, 3, _MAX_ROWS)))
+    side = np.clip((room - min(len(table), _MAX_ROWS) * _ROW) / n_rows_of_maps, *_SIDES)
+    shown = table.head(int(np.clip((room - n_rows_of_maps * side) / _ROW + 0.01, 3, _MAX_ROWS)))
     groups = findings.groups.reorder_categories(table.index.rename(None))
-    _draw_maps(sheet, findings, panels, groups, len(shown))
-    sheet.top += n_rows_of_maps * (_ABOVE + _SIDE + _BELOW)
+    _draw_maps(sheet, findings, panels, side, groups, len(shown))
+    sheet.top += n_rows_of_maps * (_ABOVE + side + _BELOW)
     _draw_table(sheet, shown, groups)
     sheet.paragraph(caption, _CAPTION_SIZE)
     figure: Any = sheet.ax.figure
@@ -129,16 +130,21 @@ def _caption(findings: Findings, panels: list[str]) -> str:
 
 
 def _draw_maps(
-    sheet: Sheet, findings: Findings, panels: list[str], groups: pd.Categorical, n_tags: int
+    sheet: Sheet,
+    findings: Findings,
+    panels: list[str],
+    side: float,
+    groups: pd.Categorical,
+    n_tags: int,
 ) -> None:
-    results, step = findings.results, (WIDTH - 2 * MARGIN - _SIDE) / 2
+    results, step = findings.results, (WIDTH - 2 * MARGIN - max(_SIDES)) / 2
     points = np.where(results.scored[:, None], maps.plane(results.coordinates), np.nan)
-    scale = (_SIDE / maps.MAP_SIZE[0]) ** 1.5
+    scale = (side / maps.MAP_SIZE[0]) ** 1.5
     size = scale * maps.point_size(int(results.scored.sum()))
     for number, name in enumerate(panels):
         left = MARGIN + number % 3 * step
-        top = sheet.top + number // 3 * (_ABOVE + _SIDE + _BELOW) + _ABOVE
-        ax = sheet.panel(left, top, _SIDE, _SIDE)
+        top = sheet.top + number // 3 * (_ABOVE + side + _BELOW) + _ABOVE
+        ax = sheet.panel(left, top, side, side)
         sheet.text(left, top - 0.15, f"{'abcdef'[number]}  {name.title()}", 8, weight="bold")
         if name == "groups":
             draw_labels(ax, points, groups, size, max_tags=n_tags)
@@ -149,7 +155,7 @@ def _draw_maps(
             legend = draw_verdicts(ax, points, islands.table, islands.field, size, _MAX_ISLANDS)
             canvas.legend_below(ax, *legend, 2, below=-0.01)
         else:
-            bar = sheet.panel(left + 0.4, top + _SIDE + 0.06, _SIDE - 0.8, 0.07)
+            bar = sheet.panel(left + 0.4, top + side + 0.06, side - 0.8, 0.07)
             _draw_numbers(ax, bar, findings, name, points, size)
         maps.frame_scored(ax, results, scale=scale)
         ax.set(xlabel="", ylabel="")

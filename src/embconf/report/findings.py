@@ -87,7 +87,7 @@ class Findings:
             return shapes.of_all(read_groups(shapes, self.groupby))
         if self.has_shapes:
             return shapes.of_all(shapes.named_islands())
-        names = pd.Series(np.where(results.scored, "all cells", None))
+        names = pd.Series("all cells", range(len(results.scored)), object).where(results.scored)
         if results.reference is not None:
             labelled = "label_key" in results.reference
             names = (

@@ -63,9 +63,8 @@ def distortion(
     shapes = Shapes(read_results(adata, key)).checked("distortion")
     if shapes.results.matrix is None:
         raise ValueError(
-            f"The map was compared with {shapes.results.params['source']}, which is a graph, has "
-            "changed or is gone, and sizes and distances need a matrix. Name one with `use_rep` "
-            "in `embconf.tl.confidence`."
+            "Sizes and distances need a matrix, and the map was compared with a graph, or with "
+            "data that has since changed. Name one with `use_rep` in `embconf.tl.confidence`."
         )
     start = log.info("measuring the map's distortion")
     with log.running(n_jobs):

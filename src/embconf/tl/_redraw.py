@@ -127,10 +127,9 @@ def redraw(
 
 
 def _check_drawable(inputs: Inputs, basis: str | None) -> None:
-    if inputs.source.graph is not None or not inputs.params["explained"]:
-        made_from = inputs.source if inputs.source.graph else "data that is not here"
+    if inputs.source.graph is not None:
         raise ValueError(
-            f"{basis!r} was made from {made_from}, and a map is redrawn from a matrix. Name one "
+            f"{basis!r} was made from {inputs.source}, and a map is redrawn from a matrix. Name one "
             "with `use_rep`; if the data has batches, one in which they are corrected."
         )
     if "modality" in inputs.params and inputs.source.use_rep == "X":

@@ -22,7 +22,8 @@ class Summary(pd.DataFrame):
     """A table that shows its verdict above it. Whatever is derived from it is a plain one."""
 
     def __repr__(self) -> str:
-        return f"{textwrap.fill(self.attrs.get('verdict', ''), 88)}\n\n{self.round(2)!r}"
+        table = self.round(2).to_string(max_rows=60, line_width=100, na_rep="")
+        return f"{textwrap.fill(self.attrs.get('verdict', ''), 100)}\n\n{table}"
 
     def _repr_html_(self) -> str:
         # Without the class, a notebook would read text between dollar signs as a formula.

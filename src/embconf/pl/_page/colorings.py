@@ -55,8 +55,8 @@ def colorings(findings: Findings, points: Points, columns: Sequence[str]) -> dic
         groups = _obs_categories(results, label_key, rows) | {"column": "label"}
         found.append(groups | {"role": "label"})
     else:
-        colors = [_default_color(number) for number in range(len(findings.groups.categories))]
-        groups = _categories("group", findings.groups[rows], colors)
+        palette = map(_default_color, range(len(findings.groups.categories)))
+        groups = _categories("group", findings.groups[rows], palette)
         found += [groups] if "label_key" in (results.reference or ()) else []
     for name in dict.fromkeys(name for name in columns if name != label_key):
         column = obs_column(results.adata, name)

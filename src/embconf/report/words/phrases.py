@@ -20,7 +20,8 @@ def listed(names: Iterable[object], most: int = N_NAMED) -> str:
 
 
 def share_of_cells(part: int, whole: int) -> str:
-    return f"{part:,} of {whole:,} cells ({part / whole:.1%})"
+    share = "under 0.1%" if 0 < part < whole / 1000 else f"{part / whole:.1%}"
+    return f"{part:,} of {whole:,} cells ({share})"
 
 
 def describe_settings(technique: str, settings: Mapping[str, Any]) -> str:

@@ -12,6 +12,7 @@ from embconf.report.words.phrases import N_NAMED, listed, shorten
 
 #: Sizes may be read up to this factor between groups, and distances from this correlation.
 _TRUE_SIZES, _TRUE_DISTANCES = 1.5, 0.85
+_NEARLY_ALL = 0.9
 ISLANDS = {
     "distinct": "The data has a gap around {}.",
     "unsupported": "No gap in the data was found around {}.",
@@ -30,14 +31,14 @@ _CONCERNS = {
 
 def island_names(table: pd.DataFrame) -> list[str]:
     """Name islands of `tl.islands` with their size, and their label where they have one."""
-    labels = table["label"].where(table["label_share"] > 0.5) if "label" in table else None
-    kinds = (
-        [""] * len(table)
-        if labels is None
-        else ["" if pd.isna(x) else f"{shorten(x)} " for x in labels]
-    )
-    rows = zip(table.index, table["n_cells"], kinds, strict=True)
-    return [f"{name} ({n_cells:,} {kind}cells)" for name, n_cells, kind in rows]
+
+    def cells(row: Any) -> str:
+        share = getattr(row, "label_share", 0)
+        if share >= _NEARLY_ALL:
+            return f"{shorten(row.label)} cells"
+        return f"cells, mostly {shorten(row.label)}" if share > 0.5 else "cells"
+
+    return [f"{row.Index} ({row.n_cells:,} {cells(row)})" for row in table.itertuples()]
 
 
 def describe_islands(table: pd.DataFrame) -> list[str]:
@@ -74,8 +75,9 @@ def describe_concerns(table: pd.DataFrame) -> list[str]:
 
 
 def describe_sizes(table: pd.DataFrame, stretch: np.ndarray) -> str:
-    ratios = table.loc[table["n_cells"] >= MIN_LABEL_SIZE, "size_ratio"].dropna()
-    if len(ratios) > 1:
+    large = table[table["n_cells"] >= MIN_LABEL_SIZE].dropna(subset="size_ratio")
+    ratios = large["size_ratio"]
+    if len(large) > 1 and 2 * large["n_cells"].sum() > table["n_cells"].sum():
         factor = ratios.max() / ratios.min()
         widest, narrowest = shorten(ratios.idxmax()), shorten(ratios.idxmin())
         what = f"{widest} is drawn {factor:.1f} times as wide as {narrowest}"

@@ -23,7 +23,7 @@ function why(cell, { name }) {
     const fact = `labelled ${data.label.names[data.label.codes[cell]]}, but its neighbours are ${other}.`;
     return name === "misplaced" ? `${meaning} It is ${fact}` : fact;
   }
-  const isLow = name === "ok" && data.score.values[cell] < data.low_score;
+  const isLow = ["ok", "borderline"].includes(name) && data.score.values[cell] < data.low_score;
   return isLow ? "its score is low, though no single fault stands out." : meaning;
 }
 
