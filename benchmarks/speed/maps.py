@@ -70,7 +70,7 @@ def stability() -> None:
 
 
 def ghosts() -> None:
-    """Needs `pip install ghostumap==2.0.0`. It lays out one map, with ghosts of each cell."""
+    """Needs ghostumap 2.0.0, with scikit-learn 1.7 and umap-learn 0.5. It lays out one map."""
     from ghostumap import GhostUMAP2
 
     values = _real("pbmc_kang", 5000).obsm["X_pca"]

@@ -129,8 +129,8 @@ def redraw(
 def _check_drawable(inputs: Inputs, basis: str | None) -> None:
     if inputs.source.graph is not None:
         raise ValueError(
-            f"{basis!r} was made from {inputs.source}, and a map is redrawn from a matrix. Name one "
-            "with `use_rep`; if the data has batches, one in which they are corrected."
+            f"{basis!r} was made from {inputs.source}, and a map is redrawn from a matrix. "
+            "Name one with `use_rep`; if the data has batches, one in which they are corrected."
         )
     if "modality" in inputs.params and inputs.source.use_rep == "X":
         raise ValueError(
