@@ -162,6 +162,9 @@ def test_genes_are_joined_by_name(reference, projected):
     pd.testing.assert_series_equal(found, expected)
     with pytest.raises(ValueError, match="lacks 2 of the reference's genes"):
         embconf.tl.query(query[:, 2:].copy(), reference)
+    query.X = np.rint(np.abs(query.X))
+    with pytest.raises(ValueError, match="counts in only one"):
+        embconf.tl.query(query, reference)
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,9 @@ def test_a_continuum_without_labels():
     table = embconf.tl.summary(adata)
     assert re.match(r"The t-SNE is sound.*one island.*continuum", table.attrs["verdict"])
     assert table["n_cells"].to_dict() == {"island 1": 500}
+    adata.obsm["X_tsne"][:6] = adata.obsm["X_tsne"][:6] / 20 + 100
+    embconf.tl.confidence(adata)
+    assert verdict_of(adata).startswith("The t-SNE is sound")
 
 
 def test_without_labels_the_rows_are_the_islands_and_stability_is_included(adata):
@@ -96,6 +99,27 @@ def test_after_a_filter_only_an_earlier_test_of_the_islands_holds(scored):
     assert "a gap around 4" in verdict_of(scored)
     pd.testing.assert_frame_equal(scored.uns["confidence"]["islands"]["table"], before)
     assert "islands were not tested" in verdict_of(untested)
+
+
+@pytest.mark.parametrize("filtered", [False, True])
+def test_on_fewer_cells_all_parts_mean_the_same_islands(adata, filtered):
+    embconf.tl.summary(adata)
+    embconf.tl.stability(adata, n_maps=2)
+    if filtered:
+        embconf.pp.filter_cells(adata, drop_fraction=0.4)
+    else:
+        adata = adata[180:].copy()
+    table = embconf.tl.summary(adata)
+    assert (table.index == table["island"]).all() and table["size_ratio"].notna().all()
+    assert table["n_cells"].to_dict() == adata.obs["confidence_island"].value_counts().to_dict()
+    assert ("stability" in table) == filtered
+
+
+def test_labels_that_no_scored_cell_has_are_left_aside(adata):
+    adata.obs["cell_type"] = adata.obs["cell_type"].where(np.arange(400) < 50)
+    embconf.tl.confidence(adata, "cell_type", mask_obs=np.arange(400) >= 50)
+    assert embconf.tl.summary(adata)["n_cells"].sum() == 350
+    embconf.pl.explore(adata)
 
 
 def test_it_shows_its_verdict_as_text_in_a_terminal_and_a_notebook(adata):

@@ -76,10 +76,8 @@ def novelty(reference: Reference, cells: np.ndarray) -> Novelty:
 def _variety(reference: Reference, cells: np.ndarray | slice) -> float:
     """Return how far the clusters of some of the reference's cells lie apart."""
     view = reference.view
-    shares = np.bincount(
-        view.partitions[-1].clusters[cells],
-        minlength=len(separation := view.discriminants[-1].separation),
-    )
+    separation = view.discriminants[-1].separation
+    shares = np.bincount(view.partitions[-1].clusters[cells], minlength=len(separation))
     return float(shares @ np.sqrt(separation) @ shares / shares.sum() ** 2)
 
 

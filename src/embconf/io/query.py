@@ -80,7 +80,12 @@ def read_query(
             f"The reference's map was made from {source}, which holds no new cells. Name the "
             "space that both share with `use_rep`."
         )
-    if source.computed_pca or source.log_normalised:  # The query would get axes of its own.
+    if source.log_normalised:
+        raise ValueError(
+            f"The reference's map was made from {source}, and it holds only counts. Normalise the "
+            "reference and the query alike first."
+        )
+    if source.computed_pca:  # The query would get axes of its own.
         inputs = read(Request(source.use_rep, source.layer, metric=source.metric))
     coordinates = read_map(adata, basis)
     cells = placed_cells(coordinates, f"The map {basis!r}") & ~of_reference

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from embconf.arrays.checks import MAX_NEIGHBORS
 from embconf.arrays.matrix import dense, spread
 from embconf.constants import K
 from embconf.core.reference import Reference, reduced
@@ -65,7 +66,9 @@ class Shapes:
     def reference(self, n_neighbors: int, seed: int) -> Reference:
         stored = self._stored_data()
         fit = Reference.of_graph if isinstance(stored, StoredGraph) else Reference.of
-        return fit(stored, n_neighbors=min(n_neighbors, len(self.points) - 1), seed=seed)
+        return fit(
+            stored, n_neighbors=min(n_neighbors, len(self.points) - 1, MAX_NEIGHBORS), seed=seed
+        )
 
     def _stored_data(self) -> Any:
         if (source := self.results.matrix) is None:
@@ -100,19 +103,23 @@ class Shapes:
         rows = spread(np.arange(len(self.points)), self.cells, -1)
         return pd.api.extensions.take(values, rows, allow_fill=True)
 
+    def islands_are_as_stored(self) -> bool:
+        """After subsetting they are numbered anew, and earlier tables would name others."""
+        before = self.results.adata.obs.get(column_name(self.results.key, "island"))
+        return before is not None and self.of_all(self.named_islands()).equals(
+            pd.Categorical(before)
+        )
+
     def store(self, found: Mapping[str, tuple[Mapping[str, Any], Any]]) -> None:
         """Store each tool's record and field, with the islands that they name."""
         if not found:
             return
         results, islands = self.results, self.of_all(self.named_islands())
         columns = {FIELDS[tool]: field for tool, (_, field) in found.items()} | {"island": islands}
-        before = results.adata.obs.get(column_name(results.key, "island"))
-        # After subsetting the islands are numbered anew, and earlier tables would name others.
-        same = before is not None and islands.equals(pd.Categorical(before))
         results.store.extend(
             {column_name(results.key, name): values for name, values in columns.items()},
             {tool: dict(record) for tool, (record, _) in found.items()},
-            without=() if same else FIELDS,
+            without=() if self.islands_are_as_stored() else FIELDS,
         )
 
     def _neighbors(self, side: str, places: np.ndarray) -> np.ndarray:

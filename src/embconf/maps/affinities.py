@@ -15,6 +15,7 @@ from embconf.maps import optimisers
 from embconf.neighbors import Neighbors, search
 from embconf.structure.axes import LocalAxes, mean_over
 
+#: t-SNE's perplexity among the learnt neighbours, and among those of the data.
 _N_LEARNT, _PERPLEXITY, _PLAIN_PERPLEXITY = 90, 70, 15
 #: The noise is that between a cell and this many neighbours, and smoothing takes as many.
 _N_CLOSEST, _SMOOTHING = 8, 0.3
@@ -24,7 +25,6 @@ _SHARES = (2, 1, 1.8)
 _IN_COMMON, _N_COMPARED = 0.3, 40
 #: Links with less of a cell's weight cost time, and hardly pull.
 _MIN_WEIGHT = 0.002
-_N_UMAP = K
 
 
 @dataclass(frozen=True)
@@ -67,22 +67,16 @@ class Affinities:
     def for_tsne(self) -> sparse.csr_matrix:
         perplexity = _PERPLEXITY * self.learnt[0].indices.shape[1] / _N_LEARNT
         parts = [optimisers.tsne_affinities(near, perplexity) for near in self.learnt]
-        blend = _blend(
-            [
-                *parts,
-                optimisers.tsne_affinities(self.plain.first(K), _PLAIN_PERPLEXITY).multiply(
-                    self._confirmed()
-                ),
-            ]
-        )
+        plain = optimisers.tsne_affinities(self.plain.first(K), _PLAIN_PERPLEXITY)
+        blend = _blend([*parts, plain.multiply(self._confirmed())])
         blend.data[blend.data < _MIN_WEIGHT] = 0
         blend.eliminate_zeros()
         return blend
 
     def for_umap(self) -> sparse.csr_matrix:
-        parts = [optimisers.umap_graph(near.first(_N_UMAP)) for near in self.learnt]
+        parts = [optimisers.umap_graph(near.first(K)) for near in self.learnt]
         confirmed = self._confirmed()
-        plain = optimisers.umap_graph(self.plain.first(_N_UMAP))
+        plain = optimisers.umap_graph(self.plain.first(K))
         return _blend([*parts, plain.multiply(confirmed.maximum(confirmed.T))])
 
     def _confirmed(self) -> sparse.csr_matrix:

@@ -43,7 +43,9 @@ class Findings:
         self.results, self.shapes, self._genes = results, Shapes(results), genes
         if not results.scored.any():
             raise ValueError("None of these cells has a score. Pass cells that were scored.")
-        self.groupby = groupby or results.label_key_if_there
+        labels = self.shapes.labels(results.label_key_if_there)
+        has_labels = labels is not None and len(labels.categories) > 0
+        self.groupby = groupby or (results.label_key if has_labels else None)
         earlier = (stored(results, "islands") or {}).get("batch_key")
         self.batch_key = batch_key or (earlier if earlier in results.adata.obs.columns else None)
         self.reasons = pd.Categorical(results.column("reason"))
@@ -69,15 +71,21 @@ class Findings:
     def distortion(self) -> Found | None:
         if not self.has_shapes or self.results.matrix is None:
             return None
-        return Found(*distortion_record(self.shapes, self.groupby))
+        return Found(*distortion_record(self.shapes, self.groups[self.shapes.cells], self.groupby))
 
     @cached_property
     def links(self) -> Links | None:
-        return self.shapes.links(self.groupby) if self.has_shapes else None
+        if not self.has_shapes or self.results.was_filtered:
+            return None
+        return self.shapes.links(self.groupby)
 
     @cached_property
     def stability(self) -> Found | None:
-        return self._stored("stability")
+        found = self._stored("stability")
+        holds = found is not None and (
+            self.results.was_filtered or self.shapes.islands_are_as_stored()
+        )
+        return found if holds else None
 
     @cached_property
     def groups(self) -> pd.Categorical:
@@ -85,8 +93,8 @@ class Findings:
         results, shapes = self.results, self.shapes
         if self.groupby is not None:
             return shapes.of_all(read_groups(shapes, self.groupby))
-        if self.has_shapes:
-            return shapes.of_all(shapes.named_islands())
+        if self.islands is not None:
+            return pd.Categorical(self.islands.field).remove_unused_categories()
         names = pd.Series("all cells", range(len(results.scored)), object).where(results.scored)
         if results.reference is not None:
             labelled = "label_key" in results.reference

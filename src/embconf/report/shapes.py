@@ -53,9 +53,10 @@ def island_record(
     return {"table": table, "evidence": np.array(counts), "batch_key": batch_key or ""}
 
 
-def distortion_record(shapes: Shapes, groupby: str | None) -> tuple[dict[str, Any], np.ndarray]:
-    """Return the record, and every cell's stretch."""
-    groups = shapes.named_islands() if groupby is None else read_groups(shapes, groupby)
+def distortion_record(
+    shapes: Shapes, groups: pd.Categorical, groupby: str | None
+) -> tuple[dict[str, Any], np.ndarray]:
+    """Return the record, and every cell's stretch. `groups` are those of the scored cells."""
     layout = shapes.layout
     on_map, in_data = spacings(layout)
     stretched, table = stretch(layout, on_map, in_data), group_table(layout, groups, on_map)

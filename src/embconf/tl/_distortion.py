@@ -7,7 +7,7 @@ import pandas as pd
 from embconf.io import log
 from embconf.io.results import read_results
 from embconf.io.shapes import Shapes
-from embconf.report.shapes import distortion_record
+from embconf.report.shapes import distortion_record, read_groups
 from embconf.report.words.shapes import describe_concerns
 
 if TYPE_CHECKING:
@@ -68,7 +68,8 @@ def distortion(
         )
     start = log.info("measuring the map's distortion")
     with log.running(n_jobs):
-        record, stretch = distortion_record(shapes, groupby)
+        groups = shapes.named_islands() if groupby is None else read_groups(shapes, groupby)
+        record, stretch = distortion_record(shapes, groups, groupby)
     shapes.store({"distortion": (record, stretch)})
     table = record["table"].copy()
     table.attrs = {name: record[name] for name in ("sizes", "distances")}

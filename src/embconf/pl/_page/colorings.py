@@ -51,7 +51,7 @@ def colorings(findings: Findings, points: Points, columns: Sequence[str]) -> dic
             _numbers("novelty", results.values("novelty")[drawn]) | share | {"on_top": "highest"}
         )
     found = [each | {"about": TERMS[each["name"]], "role": each["name"]} for each in found]
-    if (label_key := results.label_key) is not None:
+    if (label_key := findings.groupby) is not None:
         groups = _obs_categories(results, label_key, rows) | {"column": "label"}
         found.append(groups | {"role": "label"})
     else:

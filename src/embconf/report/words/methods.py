@@ -39,8 +39,8 @@ def methods(findings: Findings) -> str:
             "leave-one-out linear discriminant, and was called distinct if the density of cells "
             f"between them fell by {MIN_GAP:.0%} or more {rule}."
         )
-    if (distortion := findings.distortion) is not None:
-        groups = f"groups of '{findings.groupby}'" if distortion.record["groupby"] else "islands"
+    if findings.distortion is not None:
+        groups = f"groups of '{findings.groupby}'" if findings.groupby else "islands"
         sentences.append(
             f"The widths of the {groups} were compared with their spread in the data, and "
             "distances between cells by Spearman's correlation."

@@ -58,9 +58,12 @@ def _state(findings: Findings) -> str | None:
         return stored
     table = findings.islands.table
     false = table["verdict"] == "unsupported"
+    # The largest is what the others came off, and one speck does not tear a map.
+    if not _is_much(table, false & (false.cumsum() > 1)):
+        return stored
     if false.sum() >= max(_SHATTERED_FROM, len(table) / 2):
         return "shattered"
-    return "torn" if stored != "flawed" and _is_much(table, false) else stored
+    return "flawed" if stored == "flawed" else "torn"
 
 
 def _is_much(islands: pd.DataFrame, rows: pd.Series) -> bool:
