@@ -40,7 +40,27 @@ def grown(n_cells: int, seed: int = 0) -> ad.AnnData:
         parts.append((data, points, f"{name} " + real.obs[LABEL].to_numpy(str)[first]))
     order = rng.permutation(n_cells)
     data, points, labels = (np.concatenate(part)[order] for part in zip(*parts, strict=True))
-    barcodes = np.frombuffer(b"ACGT", "S1")[rng.integers(4, size=(n_cells, 16))].view("S16")
+    return _as_atlas(data, points, labels, rng)
+
+
+def noisy(n_cells: int, name: str = "pbmc_kang", seed: int = 0) -> ad.AnnData:
+    """Draw real cells with replacement, and add noise at 0.6 of the PCs' overall deviation.
+
+    The noise fills every dimension, which is the hard case for a neighbour search. Each cell lies
+    beside its original on the real map.
+    """
+    rng, real = np.random.default_rng(seed), datasets.large(name)
+    pcs, drawn = real.obsm["source"], real.obsm["X_umap"]
+    cells = rng.integers(real.n_obs, size=n_cells)
+    data = pcs[cells] + 0.6 * pcs.std() * rng.standard_normal((n_cells, pcs.shape[1]), np.float32)
+    points = drawn[cells] + rng.normal(0, 0.003 * np.ptp(drawn), (n_cells, 2))
+    return _as_atlas(data, points, real.obs[LABEL].to_numpy(str)[cells], rng)
+
+
+def _as_atlas(
+    data: np.ndarray, points: np.ndarray, labels: np.ndarray, rng: np.random.Generator
+) -> ad.AnnData:
+    barcodes = np.frombuffer(b"ACGT", "S1")[rng.integers(4, size=(len(data), 24))].view("S24")
     obs = pd.DataFrame({LABEL: pd.Categorical(labels)}, index=barcodes.ravel().astype(str))
     return ad.AnnData(obs=obs, obsm={"X_pca": data, "X_tsne": points.astype(np.float32)})
 

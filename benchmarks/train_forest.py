@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import anndata as ad
 import numpy as np
@@ -13,6 +15,7 @@ import embconf
 from benchmarks import datasets, paper_sets
 from embconf.models.accuracy import best_threshold, detection
 from embconf.models.catalogue import SHIPPED, SUFFIX
+from embconf.models.forest.fit import DEFAULT
 
 TRAINED_ON = {
     "amb18": "Mouse cortex (Tasic et al. 2018, GSE115746): 80% of the cells, in one t-SNE.",
@@ -49,6 +52,11 @@ def pooled_scores(
     return {name: np.concatenate([a.obs[key] for a in adatas]) for name, key in columns.items()}
 
 
+def papers_setting() -> AbstractContextManager[object]:
+    """Its usual `max_features="auto"` meant all features."""
+    return patch.dict(DEFAULT, max_features=1.0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=TRAINED_ON)
@@ -66,7 +74,8 @@ def main() -> None:
         train = paper_sets.digit_maps(data[0])
     else:
         train, test = (paper_sets.split(data, test=side) for side in (False, True))
-    model = embconf.tl.train(train, datasets.LABEL, kind="forest", name=args.name, use_rep="X")
+    with papers_setting():
+        model = embconf.tl.train(train, datasets.LABEL, kind="forest", name=args.name, use_rep="X")
     held_out = pooled_scores(test, model)
     data_note = "The data is the paper's." if args.original else DIFFERENCES[args.name]
     card = {

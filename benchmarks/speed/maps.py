@@ -13,26 +13,18 @@ import scanpy as sc
 
 from benchmarks import datasets
 from benchmarks.datasets import LABEL
-from benchmarks.speed.measure import atlas, cost
+from benchmarks.speed.measure import atlas, cost, real
 from benchmarks.tables import show
 from embconf import tl
 
 N_MAPS = 10
 
 
-def _real(name: str, n_cells: int | None = None) -> ad.AnnData:
-    """Return a large set's PCs, labels and UMAP."""
-    whole = datasets.large(name)
-    obsm = {"X_pca": whole.obsm["source"], "X_umap": whole.obsm["X_umap"]}
-    adata = ad.AnnData(obs=whole.obs[[LABEL]], obsm=obsm)
-    return adata if n_cells is None else datasets.sample(adata, n_cells)
-
-
 def shapes() -> None:
     inputs = {
         "warm-up": partial(atlas, 1000),
-        "pbmc_kang": partial(_real, "pbmc_kang"),
-        "adt_pbmc_hao": partial(_real, "adt_pbmc_hao"),
+        "pbmc_kang": partial(real, "pbmc_kang"),
+        "adt_pbmc_hao": partial(real, "adt_pbmc_hao"),
         **{f"grown, {n:,}": partial(atlas, n) for n in (10_000, 100_000, 1_000_000)},
     }
     rows = {}
@@ -49,7 +41,7 @@ def shapes() -> None:
 
 def stability() -> None:
     """Each peer also draws nine tenths of the cells. Compiling is left out for all."""
-    adata, rng = _real("pbmc_kang", 5000), np.random.default_rng(0)
+    adata, rng = real("pbmc_kang", 5000), np.random.default_rng(0)
 
     def umap(cells: ad.AnnData, seed: int = 0) -> None:
         # pynndescent is slower at this size.
@@ -73,7 +65,7 @@ def ghosts() -> None:
     """Needs ghostumap 2.0.0, with scikit-learn 1.7 and umap-learn 0.5. It lays out one map."""
     from ghostumap import GhostUMAP2
 
-    values = _real("pbmc_kang", 5000).obsm["X_pca"]
+    values = real("pbmc_kang", 5000).obsm["X_pca"]
     with contextlib.redirect_stdout(io.StringIO()):
         GhostUMAP2().fit_transform(values[:4200], n_ghosts=2)
         spent = cost(lambda: GhostUMAP2().fit_transform(values, n_ghosts=N_MAPS))
@@ -81,7 +73,7 @@ def ghosts() -> None:
 
 
 def redraw() -> None:
-    adata = _real("pbmc_kang", 10_000)
+    adata = real("pbmc_kang", 10_000)
     first, again = (cost(partial(tl.redraw, adata)).seconds for _ in range(2))
     peer = cost(partial(sc.tl.tsne, adata, use_rep="X_pca")).seconds
     print(f"10,000 cells: first {first:.1f} s, again {again:.1f} s; scanpy {peer:.1f} s")

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import anndata as ad
 import scanpy as sc
 
-from benchmarks.grown import grown, with_genes
+from benchmarks import datasets
+from benchmarks.grown import grown, noisy, with_genes
 from benchmarks.maps import CACHE
 
 
@@ -45,15 +47,41 @@ def quietly(case: Callable[[], None]) -> None:
     case()
 
 
-def atlas_file(n_cells: int, n_genes: int = 0) -> Path:
-    path = CACHE / "atlases" / f"{n_cells}_{n_genes}.h5ad"
+def _saved(name: str, make: Callable[[], ad.AnnData]) -> Path:
+    path = CACHE / "atlases" / f"{name}.h5ad"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        adata = with_genes(grown(n_cells), n_genes, 0.05) if n_genes else grown(n_cells)
-        adata.write_h5ad(path.with_suffix(".partial.h5ad"))
+        make().write_h5ad(path.with_suffix(".partial.h5ad"))
         path.with_suffix(".partial.h5ad").replace(path)
     return path
 
 
+def atlas_file(n_cells: int, n_genes: int = 0) -> Path:
+    def make() -> ad.AnnData:
+        return with_genes(grown(n_cells), n_genes, 0.05) if n_genes else grown(n_cells)
+
+    return _saved(f"{n_cells}_{n_genes}", make)
+
+
+def noisy_file(n_cells: int, name: str = "pbmc_kang") -> Path:
+    return _saved(f"noisy_{name}_{n_cells}", partial(noisy, n_cells, name))
+
+
+def real_file(name: str, n_cells: int | None = None) -> Path:
+    """Return a large set's PCs, labels and UMAP."""
+
+    def make() -> ad.AnnData:
+        whole = datasets.large(name)
+        obsm = {"X_pca": whole.obsm["source"], "X_umap": whole.obsm["X_umap"]}
+        adata = ad.AnnData(obs=whole.obs[[datasets.LABEL]], obsm=obsm)
+        return adata if n_cells is None else datasets.sample(adata, n_cells)
+
+    return _saved(f"real_{name}_{n_cells}", make)
+
+
 def atlas(n_cells: int, n_genes: int = 0) -> ad.AnnData:
     return ad.read_h5ad(atlas_file(n_cells, n_genes))
+
+
+def real(name: str, n_cells: int | None = None) -> ad.AnnData:
+    return ad.read_h5ad(real_file(name, n_cells))

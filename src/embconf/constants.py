@@ -59,7 +59,7 @@ RANKED_NEIGHBORS, LANDMARKS = 5, 128
 RANK_SLOPE, MAP_RANK_SLOPE, MAP_RANK_BAR = 12.0, 30.0, 0.28
 UNRELATED_SLOPE, UNRELATED_BAR = 60.0, 0.4
 
-# Specks. A larger island is a neighbourhood of its own, and a matter for `tl.cluster_links`.
+# Specks. A larger island is a neighbourhood of its own, and a matter for `tl.islands`.
 MIN_SPECK, MAX_SPECK, SETTLED_NEIGHBORS, MAX_REACH = 3, 300, 6, 1.5
 #: An island of `n` cells is as likely as not false if `SPECK_LINKS * n**SPECK_LINKS_POWER` cells'
 #: worth of links lead into it.

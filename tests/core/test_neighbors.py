@@ -6,9 +6,10 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
+import embconf
 from embconf.arrays.matrix import Streamed, as_matrix
 from embconf.arrays.pca import principal_components
-from embconf.neighbors import search
+from embconf.neighbors import search, search_for
 from embconf.neighbors.refine import refine
 from embconf.runtime import resources
 
@@ -73,13 +74,67 @@ def test_threads_do_not_change_the_result():
         np.testing.assert_array_equal(search(values, 20).indices, serial.indices)
 
 
-def test_approximate_search_finds_nearly_all_neighbours(monkeypatch):
-    values = np.random.default_rng(0).normal(size=(1500, 10)).astype(np.float32)
-    exact = search(values, 20)
+def _shape(name, n_cells=6000):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(n_cells, 20))
+    rare = (np.arange(n_cells) < 200)[:, None]
+    values = {
+        "noise": noise,
+        "heavy tails": rng.standard_cauchy(noise.shape),
+        "a curve": np.sin(rng.uniform(0, 6, (n_cells, 1)) * np.arange(20)) + noise / 1000,
+        "a tight rare type": np.where(rare, 3 + noise / 50, noise),
+        "far outliers": np.where(rare & (noise[:, :1] > 1), noise * 1e6, noise),
+        "copies": noise[rng.integers(150, size=n_cells)],
+        "all alike": np.ones_like(noise),
+    }
+    return values[name].astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["noise", "heavy tails", "a curve", "a tight rare type", "far outliers", "copies", "all alike"],
+)
+def test_approximate_search_finds_nearly_all_neighbours(monkeypatch, name):
     monkeypatch.setattr(search_module, "MAX_EXACT_CELLS", 100)
-    with resources(2):
-        found = search(values, 20)
-    assert (found.indices[:, :, None] == exact.indices[:, None]).any(axis=2).mean() > 0.98
+    values = _shape(name)
+    new, old = values[::3], np.delete(values, np.s_[::3], axis=0)
+    among, beside = search(values, 20), search_for(new, old, 20)
+    assert (among.indices != np.arange(len(values))[:, None]).all()
+    for found, cells, others, last in [(among, values, values, 20), (beside, new, old, 19)]:
+        assert (np.diff(np.sort(found.indices)) > 0).all()
+        radii = np.sort(cdist(cells[:600], others))[:, last, None]
+        lengths = np.linalg.norm(others[found.indices[:600]] - cells[:600, None], axis=2)
+        is_true = lengths <= radii * (1 + 1e-5)
+        assert is_true.mean() > 0.97 and is_true[:60].mean() > 0.95
+
+
+def test_approximate_search_does_not_depend_on_threads(monkeypatch):
+    monkeypatch.setattr(search_module, "MAX_EXACT_CELLS", 100)
+    values = np.rint(_shape("noise"))
+    with resources(1):
+        serial = search(values, 20)
+    with resources(4):
+        np.testing.assert_array_equal(search(values, 20).indices, serial.indices)
+
+
+@pytest.mark.parametrize(("n_cells", "least"), [(40_000, 1), (40_001, 0.97)])
+def test_the_search_is_exact_up_to_its_limit_and_nearly_so_beyond(n_cells, least):
+    values = _shape("noise", n_cells)
+    with resources():
+        found = search(values, 20).indices[:300]
+    expected = np.argsort(cdist(values[:300], values))[:, 1:21]
+    assert (found[:, :, None] == expected[:, None]).any(axis=2).mean() >= least
+
+
+def test_large_data_scores_alike_in_any_form_and_on_both_sides_of_the_limit():
+    rng = np.random.default_rng(0)
+    values = rng.normal(0, 1.5, (6, 8))[rng.integers(6, size=40_001)] + rng.normal(size=(40_001, 8))
+    drawn, order = values[:, :2], rng.permutation(40_001)
+    large = embconf.score(values, drawn).confidence
+    other = embconf.score(sparse.csr_array(values[order]), drawn[order]).confidence
+    np.testing.assert_allclose(other, large[order], atol=1e-4)
+    exact = embconf.score(values[:-1], drawn[:-1]).confidence
+    assert np.corrcoef(exact, large[:-1])[0, 1] > 0.97
 
 
 def test_refining_picks_the_nearest_of_the_neighbours_and_theirs():

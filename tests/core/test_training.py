@@ -20,7 +20,7 @@ def study(seed, n_cells=240):
 
 @pytest.fixture
 def small_forests(monkeypatch):
-    monkeypatch.setitem(fit_forest.USUAL, "n_estimators", 15)
+    monkeypatch.setitem(fit_forest.DEFAULT, "n_estimators", 15)
 
 
 def test_a_stored_forest_predicts_what_scikit_learn_did(tmp_path):

@@ -16,6 +16,8 @@ Block: TypeAlias = "np.ndarray | sparse.csr_array"
 
 #: Rows of a streamed matrix are read about this many stored values at a time.
 BLOCK_VALUES = 2**24
+#: Up to this width, a matrix is loaded whole and dense where that is faster.
+MAX_NARROW_COLUMNS = 200
 
 
 @dataclass(frozen=True)

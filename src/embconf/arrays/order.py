@@ -5,14 +5,12 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import KDTree
 
-from embconf.arrays.matrix import Block, Matrix, csr_parts, per_row
+from embconf.arrays.matrix import MAX_NARROW_COLUMNS, Block, Matrix, csr_parts, dense, per_row
 from embconf.runtime import kernel
 
 #: Below this, the data fits in the processor's cache in any order.
 _CELLS_FOR_LOCALITY = 30_000
 _LOCALITY_COLUMNS = 10
-#: In wider data a few columns say little about which cells are similar.
-_MAX_LOCALITY_WIDTH = 200
 
 
 def content_order(data: Matrix) -> np.ndarray:
@@ -32,14 +30,11 @@ def content_order(data: Matrix) -> np.ndarray:
 
 
 def working_order(data: Matrix) -> np.ndarray:
-    """Return a content order that, for large dense data, also keeps similar cells close."""
-    order = content_order(data)
-    if (
-        not isinstance(data, np.ndarray)
-        or len(data) < _CELLS_FOR_LOCALITY
-        or data.shape[1] > _MAX_LOCALITY_WIDTH
-    ):
-        return order
+    """Return a content order that, for large narrow data, also keeps similar cells close."""
+    # In wider data a few columns say little about which cells are similar.
+    if data.shape[0] < _CELLS_FOR_LOCALITY or data.shape[1] > MAX_NARROW_COLUMNS:
+        return content_order(data)
+    order = content_order(data := dense(data))
     spread = data[order[:: len(order) // 2000]].std(axis=0)
     columns = np.argsort(-spread)[:_LOCALITY_COLUMNS]
     return order[KDTree(data[:, columns][order], leafsize=64, compact_nodes=False).indices]

@@ -15,6 +15,7 @@ from embconf.arrays.matrix import (
     stored_values,
     transform,
 )
+from embconf.runtime import for_rows
 
 #: Metrics whose neighbours are the Euclidean ones of transformed rows.
 METRICS = ("euclidean", "cosine", "correlation")
@@ -35,10 +36,15 @@ def unit_rows(block: Block) -> Block:
     """
     norms = np.sqrt(squared_norms(block))
     empty = (norms == 0).astype(np.float32)[:, None]
-    scaled = _divide_rows(block, norms)
-    if isinstance(scaled, np.ndarray):
-        return np.hstack([scaled, empty])
-    return sparse.hstack([scaled, sparse.csr_array(empty)], format="csr")
+    if not isinstance(block, np.ndarray):
+        return sparse.hstack([_divide_rows(block, norms), sparse.csr_array(empty)], format="csr")
+    scaled = np.empty((len(block), block.shape[1] + 1), dtype=np.float32)
+
+    def fill(rows: slice) -> None:
+        scaled[rows] = np.hstack([_divide_rows(block[rows], norms[rows]), empty[rows]])
+
+    for_rows(fill, len(block))
+    return scaled
 
 
 def _centred_unit_rows(block: Block) -> Block:

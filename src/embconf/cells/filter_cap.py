@@ -9,17 +9,14 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from embconf.arrays.keys import packed
 from embconf.runtime import kernel
 
 
 def worst_first(confidence: np.ndarray, npr: np.ndarray, names: pd.Index) -> np.ndarray:
     """Return the scored cells from the lowest score up, with ties settled by NPR, then name."""
     cells = np.flatnonzero(~np.isnan(confidence))
-    # Non-negative floats sort as their bits do, so one key holds both.
-    high, low = (
-        v[cells].astype(np.float32).view(np.int32).astype(np.int64) for v in (confidence, npr)
-    )
-    keys = high << 32 | low
+    keys = packed(confidence[cells].astype(np.float32), npr[cells].astype(np.float32))
     order = np.argsort(keys)
     same = np.diff(keys[order]) == 0
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))[: len(order)]

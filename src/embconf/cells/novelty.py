@@ -26,6 +26,8 @@ _UNLIKE = 8.5
 #: well be one new type.
 _MIN_VARIETY = 0.7
 _N_SAMPLED, _N_SHIFTS, _MIN_LANDED = 2000, 5, 5
+#: A shift has settled once it moves by under this share of the cells' distance from the reference.
+_SETTLED = 0.1
 
 
 class Novelty(NamedTuple):
@@ -128,5 +130,7 @@ def _shift(reference: Reference, cells: np.ndarray) -> tuple[np.ndarray, np.ndar
     for _ in range(_N_SHIFTS):
         near = search_for(axes.transform(cells - shift), axes.coordinates, _N_REFERENCE).indices
         offsets = cells - dense(reference.values)[near].mean(axis=1)
-        shift = _of_most_groups(reference, near[:, 0], offsets).astype(np.float32)
+        before, shift = shift, _of_most_groups(reference, near[:, 0], offsets).astype(np.float32)
+        if np.linalg.norm(shift - before) < _SETTLED * np.median(np.linalg.norm(offsets, axis=1)):
+            break
     return shift, near[:, 0]

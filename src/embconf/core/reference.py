@@ -10,11 +10,12 @@ import pandas as pd
 
 from embconf import constants
 from embconf.arrays.checks import check_size
-from embconf.arrays.matrix import Matrix, Streamed, dense, keep_columns
+from embconf.arrays.matrix import MAX_NARROW_COLUMNS, Matrix, Streamed, dense, keep_columns
 from embconf.arrays.order import row_hashes, working_order
 from embconf.arrays.pca import Projection, most_variable, principal_axes
 from embconf.neighbors import Neighbors, pair_distances, search
 from embconf.neighbors.graph import StoredGraph
+from embconf.neighbors.search import MAX_EXACT_CELLS
 from embconf.structure.view import View
 
 
@@ -39,6 +40,8 @@ class Reference:
     @classmethod
     def of(cls, data: Matrix, *, n_neighbors: int = constants.K, seed: int = 0) -> Reference:
         check_size(data.shape[0], n_neighbors)
+        if data.shape[1] <= MAX_NARROW_COLUMNS and data.shape[0] > MAX_EXACT_CELLS:
+            data = dense(data)  # The approximate search loads it, and follows the rows' order.
         order, settled = working_order(data), (row_hashes(data), int(n_neighbors), seed)
         if isinstance(data, Streamed):
             return cls(data, np.arange(len(order)), *settled, order)

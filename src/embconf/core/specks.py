@@ -9,7 +9,7 @@ from embconf import constants
 from embconf.arrays.matrix import Matrix, dense, take
 from embconf.core.displacement import min_length
 from embconf.neighbors import Neighbors
-from embconf.neighbors.components import mutual_components
+from embconf.neighbors.links import mutual_components
 
 
 def false_specks(

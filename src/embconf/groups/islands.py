@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from embconf.neighbors.components import mutual_components
+from embconf.neighbors.links import mutual_components
 from embconf.runtime import for_rows
 
 MIN_ISLAND = 5

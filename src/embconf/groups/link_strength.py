@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from embconf.groups.layout import Layout
+from embconf.neighbors.links import as_links
 
 #: The yardstick is at least this many links, so that a handful never makes a strong link.
 MIN_YARDSTICK = 50
@@ -66,16 +67,10 @@ def joins(layout: Layout, groups: np.ndarray) -> tuple[Joins, Joins]:
     """
     sizes, quarters = np.bincount(groups[groups >= 0]), _quarters(layout.points, groups)
     in_data, on_map = (
-        _joins(count_links(_as_graph(neighbors), quarters, 4 * len(sizes)), sizes)
+        _joins(count_links(as_links(neighbors, bool), quarters, 4 * len(sizes)), sizes)
         for neighbors in (layout.data.neighbors, layout.neighbors)
     )
     return in_data, on_map
-
-
-def _as_graph(neighbors: np.ndarray) -> sparse.csr_array:
-    starts = np.arange(0, neighbors.size + 1, neighbors.shape[1])
-    ones = np.ones(neighbors.size, dtype=bool)
-    return sparse.csr_array((ones, neighbors.ravel(), starts), shape=(len(neighbors),) * 2)
 
 
 def _joins(between_quarters: sparse.csr_array, sizes: np.ndarray) -> Joins:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import stats
 from scipy.ndimage import gaussian_filter
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp, ndtr
 
 from embconf.maps.sampling import sample_cells
+from embconf.neighbors.links import as_links
 from embconf.runtime import for_rows
 
 CLUSTERING_NEIGHBORS = range(3, 13)
@@ -55,14 +56,9 @@ def _mean_over_axes(values: np.ndarray) -> float:
 
 def clusteredness(neighbors: np.ndarray, queries: np.ndarray) -> float:
     """Return the highest mean clustering coefficient of the 3- to 12-neighbour graphs."""
-    n_cells, best = len(neighbors), 0.0
+    best = 0.0
     for k in CLUSTERING_NEIGHBORS:
-        links = (
-            np.ones(n_cells * k, dtype=bool),
-            neighbors[:, :k].ravel(),
-            np.arange(n_cells + 1) * k,
-        )
-        graph = sparse.csr_array(links, shape=(n_cells, n_cells))
+        graph = as_links(neighbors[:, :k], bool)
         graph = (graph + graph.T).astype(np.float32)
         around = graph[queries]
         degrees = around.sum(axis=1, dtype=np.float64)

@@ -9,7 +9,7 @@ import numpy as np
 
 from embconf.models.accuracy import best_threshold, catching_threshold, detection
 from embconf.models.examples import Examples
-from embconf.models.forest.fit import USUAL, fit_forest, search_grid
+from embconf.models.forest.fit import DEFAULT, fit_forest, search_grid
 from embconf.models.general.fit import fit_general
 from embconf.models.model import Model
 from embconf.neighbors.label_shares import ERRONEOUS_BELOW
@@ -37,7 +37,7 @@ def train_model(
             f"{erroneous.sum()} of the {len(erroneous)} labelled cells are erroneous, so there is "
             "nothing to learn from. Use other labels, or add data sets with some errors."
         )
-    params, untuned = USUAL, maps
+    params, untuned = DEFAULT, maps
     if grid_search:
         tuned_on = _sample(maps, min(MAX_GRID_CELLS, len(erroneous) // 2))
         params = search_grid(*_pooled(tuned_on), seed)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from embconf.arrays.matrix import Block, Matrix, blocks, csr_parts, take, values_per_row
-from embconf.runtime import for_rows, kernel
+from embconf.runtime import for_rows, kernel, prefetch
 
 PairKernel = Callable[..., None]
 
@@ -65,8 +65,9 @@ def _dense_distances(
     left: np.ndarray, first: int, right: np.ndarray, partners: np.ndarray, out: np.ndarray
 ) -> None:
     for i in range(partners.shape[0]):
-        x = left[first + i]
+        x, ahead = left[first + i], min(i + 1, len(partners) - 1)
         for slot in range(partners.shape[1]):
+            prefetch(right, partners[ahead, slot], 1)
             j = partners[i, slot]
             if 0 <= j < right.shape[0]:
                 total = 0.0

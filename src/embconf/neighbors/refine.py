@@ -6,9 +6,9 @@ import numpy as np
 
 from embconf import constants
 from embconf.neighbors.result import Neighbors
-from embconf.runtime import for_rows, kernel
+from embconf.runtime import for_rows, kernel, prefetch
 
-_TABLE_SIZE = 2048
+_TABLE_SIZE, _AHEAD = 2048, 12
 
 
 def refine(points: np.ndarray, known: np.ndarray, k: int) -> Neighbors:
@@ -39,6 +39,8 @@ def _refine(
     seen = np.full(_TABLE_SIZE, -1, dtype=np.int64)
     for row in range(len(indices)):
         i, count = first + row, 0
+        for source in range(hop):
+            prefetch(known, known[min(i + 1, len(known) - 1), source], 1)
         for source in range(-1, hop):
             via = i if source < 0 else known[i, source]
             for slot in range(n_known if source < 0 else hop):
@@ -50,6 +52,7 @@ def _refine(
         for slot in range(k):
             distances[row, slot], indices[row, slot] = np.inf, -1
         for candidate in range(count):
+            prefetch(points, candidates[min(candidate + _AHEAD, count - 1)], 1)
             j, total = candidates[candidate], np.float32(0)
             for column in range(points.shape[1]):
                 gap = points[i, column] - points[j, column]

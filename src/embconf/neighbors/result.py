@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from embconf.arrays.keys import packed, unpacked
+from embconf.runtime import for_rows
+
 
 @dataclass(frozen=True)
 class Neighbors:
@@ -43,14 +46,18 @@ class Neighbors:
 
     def to_graph(self, cells: np.ndarray, n_cells: int) -> sparse.csr_matrix:
         """Return the sparse distance matrix of `n_cells` cells, of which ours are `cells`."""
-        order = np.argsort(cells)
+        order, names = np.argsort(cells), cells.astype(np.int32)
         counts = np.zeros(n_cells + 1, dtype=np.int64)
         counts[cells + 1] = self.indices.shape[1]
-        # Sparse operations drop zeros, and with them the edges between duplicate cells.
-        distances = np.maximum(self.distances[order], np.finfo(np.float32).tiny)
-        columns = cells.astype(np.int32)[self.indices[order]]
-        graph = sparse.csr_matrix(
+        columns, distances = (np.empty(self.indices.shape, kind) for kind in (np.int32, np.float32))
+
+        def fill(rows: slice) -> None:
+            # Sparse operations drop zeros, and with them the edges between duplicate cells.
+            lengths = self.distances[order[rows]].clip(min=np.finfo(np.float32).tiny)
+            keys = packed(names[self.indices[order[rows]]], lengths.astype(np.float32, copy=False))
+            columns[rows], distances[rows] = unpacked(np.sort(keys), np.int32, np.float32)
+
+        for_rows(fill, len(order))
+        return sparse.csr_matrix(
             (distances.ravel(), columns.ravel(), np.cumsum(counts)), shape=(n_cells, n_cells)
         )
-        graph.sort_indices()
-        return graph

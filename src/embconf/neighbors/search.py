@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import KDTree
 
-from embconf.arrays.matrix import Matrix, as_block, dense, take
+from embconf.arrays.keys import packed, unpacked
+from embconf.arrays.matrix import MAX_NARROW_COLUMNS, Matrix, as_block, dense, take
 from embconf.neighbors.approximate import approximate_nearest
 from embconf.neighbors.exact import nearest_among_themselves, nearest_to
 from embconf.neighbors.pairs import pair_distances
@@ -13,12 +14,12 @@ from embconf.neighbors.result import Neighbors
 from embconf.runtime import for_rows
 
 MAX_TREE_COLUMNS = 6
-#: Up to here, exact search costs less than importing, compiling and running pynndescent.
-MAX_EXACT_CELLS = 250_000
-#: Wider data is searched approximately only if it is dense and in memory.
-_MAX_LOADED_COLUMNS = 200
-#: Otherwise the search is exact, and beyond this it would take hours.
+#: Up to here, comparing every pair costs hardly more than choosing which to compare.
+MAX_EXACT_CELLS = 40_000
+#: Beyond this, exact search would take hours on wide data.
 MAX_WIDE_CELLS = 300_000
+#: Fewer new cells than this are compared with all others.
+_MIN_APPROXIMATED = 2000
 #: Products are float32, so a few more candidates than needed are ranked again in float64.
 _SPARE_CANDIDATES = 4
 
@@ -36,10 +37,8 @@ def search(data: Matrix, k: int, *, queries: np.ndarray | None = None, seed: int
     n_candidates = min(k + 1 + _SPARE_CANDIDATES, n_rows)
     if queries is not None:
         candidates = nearest_to(take(data, queries), data, n_candidates)
-    elif n_rows > MAX_EXACT_CELLS and (
-        isinstance(data, np.ndarray) or n_columns <= _MAX_LOADED_COLUMNS
-    ):
-        candidates = approximate_nearest(dense(data), k + 1, seed)
+    elif _is_approximated(data):
+        candidates = approximate_nearest(dense(data), n_candidates, seed)
     elif n_rows > MAX_WIDE_CELLS:
         raise ValueError(
             f"Searching {n_columns:,} sparse or on-disk columns is limited to {MAX_WIDE_CELLS:,} "
@@ -57,21 +56,32 @@ def search_for(cells: np.ndarray, data: np.ndarray, k: int) -> Neighbors:
         distances, indices = KDTree(data, balanced_tree=False).query(cells, [*range(1, k + 1)])
         return Neighbors(indices.astype(np.int32), distances.astype(np.float32))
     cells, data = as_block(cells), as_block(data)
-    candidates = nearest_to(cells, data, min(k + _SPARE_CANDIDATES, len(data)))
+    n_candidates = min(k + _SPARE_CANDIDATES, len(data))
+    if len(cells) >= _MIN_APPROXIMATED and _is_approximated(data):
+        candidates = approximate_nearest(data, n_candidates, 0, cells)
+    else:
+        candidates = nearest_to(cells, data, n_candidates)
     rows = len(data) + np.arange(len(cells))
     return _ranked(candidates, pair_distances(np.vstack([data, cells]), candidates, rows), rows, k)
+
+
+def _is_approximated(data: Matrix) -> bool:
+    """Wide data may be too large to load, and must give the same however it is stored."""
+    n_rows, n_columns = data.shape
+    if n_columns <= MAX_NARROW_COLUMNS:
+        return n_rows > MAX_EXACT_CELLS
+    return n_rows > MAX_WIDE_CELLS and isinstance(data, np.ndarray)
 
 
 def _ranked(candidates: np.ndarray, distances: np.ndarray, rows: np.ndarray, k: int) -> Neighbors:
     found = _empty(len(rows), k)
 
     def rank(run: slice) -> None:
-        # Non-negative floats sort as their bits do, so one sort also breaks ties by index.
-        keys = distances[run].view(np.int32).astype(np.int64) << 32 | candidates[run]
+        keys = packed(distances[run], candidates[run])
         keys[candidates[run] == rows[run, None]] = np.iinfo(np.int64).max
-        keys = np.sort(keys)[:, :k]
-        found.indices[run] = keys & 0xFFFFFFFF
-        found.distances[run] = (keys >> 32).astype(np.int32).view(np.float32)
+        found.distances[run], found.indices[run] = unpacked(
+            np.sort(keys)[:, :k], np.float32, np.int32
+        )
 
     for_rows(rank, len(rows))
     return found
@@ -80,7 +90,11 @@ def _ranked(candidates: np.ndarray, distances: np.ndarray, rows: np.ndarray, k: 
 def _search_tree(points: np.ndarray, k: int, rows: np.ndarray) -> Neighbors:
     tree, found = KDTree(points, balanced_tree=False), _empty(len(rows), k)
 
-    def query(run: slice) -> None:
+    # Queries that follow the tree's own order find most of it in the processor's cache.
+    order = tree.indices if len(rows) == len(points) else np.arange(len(rows))
+
+    def query(part: slice) -> None:
+        run = order[part]
         distances, indices = tree.query(points[rows[run]], k + 1)
         others = indices != rows[run, None]
         others[others.all(axis=1), -1] = False

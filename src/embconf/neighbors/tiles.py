@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -28,13 +29,14 @@ def centre_of(data: Matrix) -> np.ndarray | None:
     return np.median(sample, axis=0) if isinstance(sample, np.ndarray) else None
 
 
-def tiles(block: Block, offset: int, centre: np.ndarray | None) -> list[Tile]:
-    def tile(rows: slice) -> Tile:
-        values = block[rows] if centre is None else block[rows] - centre
-        norms = squared_norms(values).astype(np.float32)
-        return Tile(slice(offset + rows.start, offset + rows.stop), values, norms)
+def tile(block: Block, offset: int, centre: np.ndarray | None, rows: slice) -> Tile:
+    values = block[rows] if centre is None else block[rows] - centre
+    norms = squared_norms(values).astype(np.float32)
+    return Tile(slice(offset + rows.start, offset + rows.stop), values, norms)
 
-    return for_rows(tile, block.shape[0], size=TILE_ROWS)
+
+def tiles(block: Block, offset: int, centre: np.ndarray | None) -> list[Tile]:
+    return for_rows(partial(tile, block, offset, centre), block.shape[0], size=TILE_ROWS)
 
 
 def dot_products(left: Tile, right: Tile) -> np.ndarray:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 #: More rings than this would hide the map.
 _MAX_RINGS = 3000
-#: With more labels the figure grows, so that their numbers stay near their cells.
 
 
 def errors(
@@ -66,6 +65,7 @@ def errors(
     points, n_labels = maps.plane(results.coordinates, dimensions), len(labels.categories)
     canvas.check_legible(n_labels, results.label_key)
     colours = label_colours(labels, palette)
+    # With many labels the figure grows, so that their numbers stay near their cells.
     zoom = max(1, (n_labels / TAGS_PER_MAP) ** 0.5) if ax is None else 1
     size = zoom * maps.point_size(len(points)) if size is None else size
     wrong, judged = flags == 1, ~np.isnan(flags)

@@ -2,6 +2,7 @@
 
 from embconf.runtime.files import atomic_path
 from embconf.runtime.jit import kernel, numba_threads
+from embconf.runtime.prefetch import prefetch
 from embconf.runtime.seeds import seed_from
 from embconf.runtime.threads import for_rows, n_threads, progress, resources, thread_map
 
@@ -11,6 +12,7 @@ __all__ = [
     "kernel",
     "n_threads",
     "numba_threads",
+    "prefetch",
     "progress",
     "resources",
     "seed_from",

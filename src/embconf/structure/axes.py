@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embconf import constants
-from embconf.runtime import for_rows, kernel
+from embconf.runtime import for_rows, kernel, prefetch
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,13 @@ class LocalAxes:
 
     def weighted(self, power: float) -> np.ndarray:
         """Return the coordinates with noisy axes shrunk; the more so, the higher `power`."""
-        return self.coordinates * self.signal**power
+        weights, points = self.signal**power, np.empty_like(self.coordinates)
+        for_rows(
+            lambda rows: np.multiply(self.coordinates[rows], weights, out=points[rows]),
+            len(points),
+            size=16384,
+        )
+        return points
 
 
 def mean_over(neighbors: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -79,6 +85,9 @@ def _mean_over(neighbors: np.ndarray, values: np.ndarray, out: np.ndarray) -> No
     for i in range(len(neighbors)):
         for column in range(values.shape[1]):
             out[i, column] = 0
-        for j in neighbors[i]:
+        ahead = min(i + 1, len(neighbors) - 1)
+        for slot in range(neighbors.shape[1]):
+            prefetch(values, neighbors[ahead, slot], 1)
+            j = neighbors[i, slot]
             for column in range(values.shape[1]):
                 out[i, column] += share * values[j, column]

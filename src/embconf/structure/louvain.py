@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from embconf import constants
-from embconf.runtime import kernel
+from embconf.neighbors.links import as_links
+from embconf.runtime import kernel, prefetch
 
 #: Nodes are shuffled within runs of this many, which keeps each sweep in the processor's cache.
 _SHUFFLED_RUN = 16384
@@ -24,25 +24,39 @@ class Graph(NamedTuple):
     @classmethod
     def of(cls, neighbors: np.ndarray) -> Graph:
         """Join each cell to its neighbours, and twice as strongly where that is mutual."""
-        n_cells, k = neighbors.shape
-        starts = np.arange(0, n_cells * k + 1, k)
-        directed = sparse.csr_array(
-            (np.ones(n_cells * k, np.float32), np.sort(neighbors).ravel(), starts), (n_cells,) * 2
-        )
+        directed = as_links(np.sort(neighbors), np.uint8)
         both = directed + directed.T
-        return cls(both.indptr.astype(np.uint64), both.indices.astype(np.uint32), both.data)
+        targets = both.indices.astype(np.int32, copy=False).view(np.uint32)
+        return cls(both.indptr.astype(np.uint64), targets, both.data.astype(np.float32))
 
 
-def louvain(graph: Graph, resolution: float, rng: np.random.Generator) -> np.ndarray:
-    """Return each node's cluster, refined at every level on the way back down."""
-    n_nodes = len(graph.starts) - 1
-    runs = range(0, n_nodes, _SHUFFLED_RUN)
-    order = np.concatenate([s + rng.permutation(min(_SHUFFLED_RUN, n_nodes - s)) for s in runs])
-    clusters = np.arange(n_nodes, dtype=np.uint32)
-    n_clusters = _move_nodes(*graph, clusters, order, resolution, constants.SWEEPS)
-    if n_clusters < n_nodes:
+class Level(NamedTuple):
+    """The small clusters that moving single nodes makes, and the graph whose nodes they are."""
+
+    order: np.ndarray
+    clusters: np.ndarray
+    #: `None` if no two nodes were joined.
+    coarse: Graph | None
+
+    @classmethod
+    def of(cls, graph: Graph, resolution: float, rng: np.random.Generator) -> Level:
+        n_nodes = len(graph.starts) - 1
+        runs = range(0, n_nodes, _SHUFFLED_RUN)
+        order = np.concatenate([s + rng.permutation(min(_SHUFFLED_RUN, n_nodes - s)) for s in runs])
+        clusters = np.arange(n_nodes, dtype=np.uint32)
+        n_clusters = _move_nodes(*graph, clusters, order, resolution, constants.SWEEPS)
+        if n_clusters == n_nodes:
+            return cls(order, clusters, None)
         members = np.argsort(clusters, kind="stable")
-        coarse = Graph(*_merge(*graph, clusters, members, n_clusters))
+        return cls(order, clusters, Graph(*_merge(*graph, clusters, members, n_clusters)))
+
+
+def louvain(
+    graph: Graph, resolution: float, rng: np.random.Generator, first: Level | None = None
+) -> np.ndarray:
+    """Return each node's cluster, refined at every level on the way back down."""
+    order, clusters, coarse = first or Level.of(graph, resolution, rng)
+    if coarse is not None:
         clusters = louvain(coarse, resolution, rng)[clusters]
         _move_nodes(*graph, clusters, order, resolution, constants.REFINING_SWEEPS)
     return clusters
@@ -69,7 +83,10 @@ def _move_nodes(
         whole += degree[i]
     for _ in range(sweeps):
         n_moved = 0
-        for i in order:
+        for turn, i in enumerate(order):
+            ahead = starts[order[min(turn + 4, n_nodes - 1)]]
+            prefetch(targets, ahead, 32)
+            prefetch(weights, ahead, 32)
             own, foreign = clusters[i], False
             for at in range(starts[i], starts[i + 1]):
                 if clusters[targets[at]] != own:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embconf.runtime import kernel
+from embconf.runtime import kernel, prefetch
 from embconf.structure.partitions import MAX_CLUSTERS, Partition, add_membership
 
 
@@ -39,8 +39,10 @@ def _agreement(
     mass, met = np.zeros(MAX_CLUSTERS, dtype=np.float32), np.empty(MAX_CLUSTERS + 1, np.uint8)
     weight = np.float32(1 / on_map.shape[1])
     for row in range(len(on_map)):
-        i, n_met = first + row, 0
+        i, n_met, ahead = first + row, 0, min(row + 1, len(on_map) - 1)
         for slot in range(on_map.shape[1]):
+            prefetch(clusters, on_map[ahead, slot], 1)
+            prefetch(shares, on_map[ahead, slot], 1)
             cell = np.uint32(on_map[row, slot])
             n_met = add_membership(clusters, shares, cell, weight, mass, met, n_met)
         chance = own = theirs = expected = unavoidable = 0.0

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from embconf import constants
-from embconf.runtime import kernel, thread_map
-from embconf.structure.louvain import Graph, louvain
+from embconf.neighbors.search import MAX_EXACT_CELLS
+from embconf.runtime import kernel, prefetch, thread_map
+from embconf.structure.louvain import Graph, Level, louvain
 
 #: Smaller clusters are pooled into the last, so that work per cell stays bounded.
 MAX_CLUSTERS = 256
@@ -51,9 +52,13 @@ def partitions(neighbors: np.ndarray, order: np.ndarray | None = None) -> list[P
         np.clip(constants.CELLS_FOR_ONE_ROUND // len(neighbors), 1, constants.MAX_ROUNDS)
     )
 
+    # In a large graph the resolution hardly touches the first level, which costs the most.
+    shared = len(neighbors) > MAX_EXACT_CELLS
+    first = Level.of(graph, 1.0, np.random.default_rng(0)) if shared else None
+
     def partition(task: tuple[int, float]) -> Partition:
         seed, resolution = task
-        found = louvain(graph, resolution, np.random.default_rng(seed))
+        found = louvain(graph, resolution, np.random.default_rng(seed), first)
         by_size = np.argsort(np.argsort(-np.bincount(found), kind="stable"))
         clusters = np.minimum(by_size, MAX_CLUSTERS - 1).astype(np.uint8)[found]
         walk = clusters[:, None], np.ones((len(clusters), 1), dtype=np.float32)
@@ -80,6 +85,9 @@ def _step(
     for i in range(len(starts) - 1):
         n_met = 0
         for at in range(starts[i], starts[i + 1]):
+            ahead = targets[min(np.int64(at) + 24, len(targets) - 1)]
+            prefetch(clusters, ahead, 1)
+            prefetch(shares, ahead, 1)
             n_met = add_membership(clusters, shares, targets[at], weights[at], mass, met, n_met)
         kept = np.float32(0)
         for slot in range(min(n_met, n_kept)):

@@ -54,7 +54,7 @@ def train(
         The map and the data to compare it with, as in `tl.confidence`.
     grid_search
         Choose a forest's setting by the paper's grid search, on a sample of 1,500 cells.
-        This takes minutes. By default the paper's usual setting is used.
+        This takes minutes. By default it has 200 trees of depth 10, which try 10 features a split.
     rng
         Seeds the fit and the folds.
     n_jobs

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from embconf.arrays.checks import check_values
 from embconf.arrays.matrix import (
+    MAX_NARROW_COLUMNS,
     Matrix,
     Streamed,
     as_matrix,
@@ -145,7 +146,7 @@ class Matrices:
         if wanted.log_normalised:
             return log_normalised(self[wanted.stored])
         matrix = self.as_stored(wanted)
-        if matrix.shape[1] <= (N_PCS if wanted.use_rep == "X" else 4 * N_PCS):
+        if matrix.shape[1] <= (N_PCS if wanted.use_rep == "X" else MAX_NARROW_COLUMNS):
             matrix = dense(matrix)
         check_values(matrix, f"`{wanted}`", self.adata.obs_names[self.rows])
         self.left_out[wanted] = found = map_columns(self.adata, wanted.use_rep, matrix, self.rows)

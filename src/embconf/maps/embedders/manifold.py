@@ -73,7 +73,7 @@ def umap(
     n_epochs: int | None = None,
     init: str = "spectral",
 ) -> np.ndarray:
-    """Lay out with scanpy's defaults, from our search, which spares compiling pynndescent."""
+    """Lay out with scanpy's defaults, from our search, which spares compiling its own."""
     from umap import UMAP  # Slow to import.
 
     embedder = UMAP(
