@@ -49,7 +49,8 @@ def noisy(n_cells: int, name: str = "pbmc_kang", seed: int = 0) -> ad.AnnData:
     The noise fills every dimension, which is the hard case for a neighbour search. Each cell lies
     beside its original on the real map.
     """
-    rng, real = np.random.default_rng(seed), datasets.large(name)
+    rng = np.random.default_rng(seed)
+    real = datasets.large(name) if name in datasets.LARGE else datasets.prepared(name)
     pcs, drawn = real.obsm["source"], real.obsm["X_umap"]
     cells = rng.integers(real.n_obs, size=n_cells)
     data = pcs[cells] + 0.6 * pcs.std() * rng.standard_normal((n_cells, pcs.shape[1]), np.float32)

@@ -176,3 +176,11 @@ def test_a_map_of_a_layers_components_is_scored_against_them(adata):
     embconf.tl.confidence(adata, basis="X_pca_best")
     source = adata.uns["confidence"]["params"]["source"]
     assert source == "the first 8 columns of principal components of layers['other']"
+
+
+@pytest.mark.parametrize("technique", ["tsne", "sammon", "umap"])
+def test_each_seed_of_a_grid_gives_another_map(adata, technique):
+    adata = adata[::4].copy()
+    embconf.tl.embed(adata, technique, grid={"seed": [0, 1]})
+    first, second = np.hsplit(adata.obsm[f"X_{technique}_best_sweep_basis"], 2)
+    assert np.abs(first - second).mean() > 0.01 * first.std()

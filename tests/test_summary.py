@@ -39,11 +39,14 @@ def test_a_sound_map(adata):
     assert {"islands", "distortion"} <= set(adata.uns["confidence"])
 
 
-def test_a_shattered_map():
+def test_a_shattered_map(tmp_path):
     data = simulate("uniform", 4)
     points = TSNE(perplexity=2, random_state=0, max_iter=500).fit_transform(data)
-    text = verdict_of(ad.AnnData(data, obsm={"X_tsne": points}))
+    text = verdict_of(adata := ad.AnnData(data, obsm={"X_tsne": points}))
     assert text.startswith("The t-SNE is shattered") and text.endswith("embconf's redraw.")
+    adata.write_h5ad(tmp_path / "in.h5ad")
+    main(["score", str(tmp_path / "in.h5ad"), "--json", str(tmp_path / "out.json")])
+    assert json.loads((tmp_path / "out.json").read_text())["verdict"] == "flawed"
 
 
 def test_a_torn_map_is_not_called_sound(adata):
@@ -99,6 +102,20 @@ def test_after_a_filter_only_an_earlier_test_of_the_islands_holds(scored):
     assert "a gap around 4" in verdict_of(scored)
     pd.testing.assert_frame_equal(scored.uns["confidence"]["islands"]["table"], before)
     assert "islands were not tested" in verdict_of(untested)
+
+
+def test_a_cut_by_any_means_is_known_and_another_subset_is_not_one(scored):
+    scores, rng = scored.obs["confidence"], np.random.default_rng(0)
+    by_hand, again = scored[scores > scores.quantile(0.1)].copy(), scored.copy()
+    embconf.pp.filter_cells(again, drop_fraction=0.1)
+    for _ in range(2):
+        embconf.tl.confidence(again)
+    for cut in (by_hand, again):
+        with pytest.raises(ValueError, match="filtered by confidence"):
+            embconf.tl.islands(cut)
+        assert "low scores were removed" in embconf.tl.summary(cut).attrs["methods"]
+    for cells in (rng.random(400) < 0.6, scored.obs["cell_type"].isin(["delta", "acinar"])):
+        assert (embconf.tl.islands(scored[cells].copy())["verdict"] == "distinct").all()
 
 
 @pytest.mark.parametrize("filtered", [False, True])

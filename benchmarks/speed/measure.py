@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -42,9 +43,10 @@ def cost(call: Callable[[], object], repeats: int = 1) -> Cost:
     return Cost(sorted(times)[repeats // 2], memory("VmHWM"), before)
 
 
-def quietly(case: Callable[[], None]) -> None:
+def quietly(case: Callable[[], object]) -> object:
     sc.settings.verbosity = 0
-    case()
+    with warnings.catch_warnings(action="ignore"):
+        return case()
 
 
 def _saved(name: str, make: Callable[[], ad.AnnData]) -> Path:
@@ -85,3 +87,11 @@ def atlas(n_cells: int, n_genes: int = 0) -> ad.AnnData:
 
 def real(name: str, n_cells: int | None = None) -> ad.AnnData:
     return ad.read_h5ad(real_file(name, n_cells))
+
+
+INPUTS = {
+    "small": partial(real_file, "pbmc_kang", 3000),
+    "breast_mibi_risom": partial(real_file, "breast_mibi_risom"),
+    "adt_pbmc_hao": partial(real_file, "adt_pbmc_hao"),
+    "noisy": partial(noisy_file, 1_000_000),
+}

@@ -13,7 +13,7 @@ import anndata as ad
 import numpy as np
 
 from benchmarks.datasets import LABEL
-from benchmarks.speed.measure import Cost, atlas, atlas_file
+from benchmarks.speed.measure import INPUTS, Cost, atlas, atlas_file, noisy_file
 
 _PEAK = (
     "import atexit; atexit.register(lambda: print(*(line.split()[1] for line in "
@@ -44,24 +44,31 @@ def first_call() -> None:
     print(f"the first run after installing adds {first - ours:.1f} s")
 
 
-def commands() -> None:
+def first_large_call() -> None:
+    """Against a second process, which finds the kernels compiled."""
+    read = f"import anndata, embconf; adata = anndata.read_h5ad({str(noisy_file(1_000_000))!r})"
+    with tempfile.TemporaryDirectory() as cache:
+        for title in ("after installing", "later"):
+            print(f"{title}: {run(f'{read}; embconf.tl.confidence(adata)', NUMBA_CACHE_DIR=cache)}")
+
+
+def commands(*inputs: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         lines = {"--help": ["--help"], "demo": ["demo", "-o", folder]}
-        for n_cells in (1000, 100_000):
-            given = [str(atlas_file(n_cells)), "-q", "-f", "-l", LABEL, "-o"]
+        scored = f"{folder}/scored.h5ad"
+        for title in inputs or INPUTS:
+            given = [str(INPUTS[title]()), "-q", "-f", "-o"]
             lines |= {
-                f"score, {n_cells:,}": ["score", *given, f"{folder}/out.h5ad"],
-                f"report, {n_cells:,}": ["report", *given, f"{folder}/out.html"],
-                f"train general, {n_cells:,}": [
-                    "train",
-                    *given,
-                    f"{folder}/m",
-                    "--kind",
-                    "general",
-                ],
+                f"score, {title}": ["score", *given, scored, "-l", LABEL],
+                f"report, {title}": ["report", scored, *given[1:], f"{folder}/page.html"],
+                f"PDF, {title}": ["report", scored, *given[1:], f"{folder}/page.pdf"],
+                f"train, {title}": ["train", *given, f"{folder}/model", "-l", LABEL],
             }
+            if title != "noisy":
+                lines[f"redraw, {title}"] = ["redraw", *given, f"{folder}/redrawn.h5ad"]
         for title, arguments in lines.items():
-            print(f"{title}: {run(f'from embconf.cli import main; exit(main({arguments!r}))')}")
+            spent = run(f"from embconf.cli import main; exit(main({arguments!r}))")
+            print(f"{title}: {spent}", flush=True)
 
 
 def out_of_core() -> None:

@@ -18,6 +18,7 @@ from embconf.io import log
 from embconf.io.results import read_results
 from embconf.neighbors import search
 from embconf.pl._page.content import page_content
+from embconf.report.findings import Findings
 
 VERSION_1 = Path(__file__).parents[1] / "stored" / "general_v1.embconf"
 
@@ -165,8 +166,8 @@ def test_the_verdict_is_shown_wherever_the_scores_are(adata, share, words):
         figure = np.ravel(getattr(embconf.pl, name)(adata, show=False))[0].get_figure(root=True)
         texts = [text.get_text() for text in figure.findobj(lambda each: hasattr(each, "get_text"))]
         assert words in " ".join(" ".join(texts).split()), name
-    page = page_content(read_results(adata), [], 1000, np.random.default_rng(0))
-    assert words in page["notes"][0]
+    page = page_content(Findings(read_results(adata)), [], 1000, np.random.default_rng(0))
+    assert ("is unrelated" if share == 1 else "is flawed") in page["verdict"][0]
 
 
 def test_an_unrelated_map_is_explained_with_row_order_first(adata, monkeypatch, tmp_path, capsys):

@@ -9,6 +9,7 @@ import pytest
 import embconf
 from embconf.cli.summary import describe, summarise
 from embconf.io.results import read_results
+from embconf.report.findings import Findings
 
 STORED = Path(__file__).parents[1] / "stored"
 FIGURES = ("heatmap", "errors", "reasons", "profile", "boxplot", "filtering", "cluster_links")
@@ -123,7 +124,9 @@ def test_version_2_results_open_whole(tmp_path):
 
 
 def test_the_summary_of_version_1_results_says_how_to_get_a_verdict(stored):
-    assert "none stored; score again" in describe(summarise(read_results(stored, "general")))
+    assert "none stored; score again" in describe(
+        summarise(Findings(read_results(stored, "general")))
+    )
 
 
 def test_version_2_shapes_redrawn_maps_and_queries_open_whole():

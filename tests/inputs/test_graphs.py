@@ -128,7 +128,7 @@ def test_every_tool_works_against_a_graph(graph_only, logged):
     assert len(embconf.tl.cluster_links(graph_only, "cell_type")) == 10
     assert embconf.pl.profile(graph_only, show=False).get_ylabel() == "Distance along the graph"
     embconf.pp.filter_cells(graph_only, drop_fraction=0.1)
-    assert len(embconf.pl.explore(graph_only).html) > 1e6
+    assert "How far to trust this UMAP" in embconf.pl.explore(graph_only).html
     assert "has changed" not in logged()
     graph_only.obsp["connectivities"] = kneighbors_graph(graph_only.obsm["X_pca"], 15)
     embconf.pl.heatmap(graph_only, show=False)
@@ -204,7 +204,7 @@ def test_a_mudatas_joint_map_is_judged_against_its_graph(mdata, graph_only):
     assert mdata.obs["confidence_observed"].isna().sum() == 10
     for figure in ("heatmap", "errors", "reasons", "boxplot", "profile", "cluster_links"):
         getattr(embconf.pl, figure)(mdata, show=False)
-    assert len(embconf.pl.explore(mdata).html) > 1e6
+    assert "How far to trust this UMAP" in embconf.pl.explore(mdata).html
     assert embconf.pp.filter_cells(mdata, drop_fraction=0.1, inplace=False).sum() == 360
     assert "confidence" not in mdata["rna"].obs
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from embconf.runtime import progress
@@ -132,6 +133,12 @@ def spread(values: np.ndarray, kept: np.ndarray, missing: float = np.nan) -> np.
     whole = np.full((len(kept), *values.shape[1:]), missing, dtype=values.dtype)
     whole[kept] = values
     return whole
+
+
+def spread_column(values: Any, kept: np.ndarray) -> Any:
+    """The same for a column of any type, with that type's own missing value."""
+    rows = spread(np.arange(len(values)), kept, -1)
+    return pd.api.extensions.take(values, rows, allow_fill=True)
 
 
 def take(matrix: Matrix, rows: np.ndarray) -> Block:

@@ -12,6 +12,9 @@ from scipy.sparse.csgraph import connected_components
 from embconf.arrays.keys import packed
 from embconf.runtime import kernel
 
+#: By default, no group loses more than this share.
+MAX_LOSS = 0.5
+
 
 def worst_first(confidence: np.ndarray, npr: np.ndarray, names: pd.Index) -> np.ndarray:
     """Return the scored cells from the lowest score up, with ties settled by NPR, then name."""

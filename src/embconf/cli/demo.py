@@ -10,8 +10,11 @@ import scanpy as sc
 
 from embconf import pl
 from embconf.cli.outputs import staged
+from embconf.cli.report import write_report
 from embconf.cli.summary import describe, say, summarise
+from embconf.io import log
 from embconf.io.results import read_results
+from embconf.report.findings import Findings
 from embconf.tl import confidence
 
 _FIGURES = ("heatmap", "errors", "reasons", "boxplot", "profile", "filtering")
@@ -32,10 +35,13 @@ def run(*, output: Path | None = None, force: bool) -> None:
             getattr(pl, name)(adata, show=False)
             plt.savefig(scratch[path], dpi=150, bbox_inches="tight")
             plt.close()
-        pl.explore(adata, save=scratch[page])
-        plt.close(pl.summary(adata, save=scratch[pdf]))
+        with log.running(None):
+            findings = Findings(read_results(adata))
+            for path in (page, pdf):
+                write_report(findings, scratch[path])
+            summary = summarise(findings)
     say(f"Saved {len(figures)} figures in {folder}. Open {page} to explore the map.\n")
-    say(f"{describe(summarise(read_results(adata)))}\nAll of this is on one page in {pdf}")
+    say(f"{describe(summary)}\nAll of this is on one page in {pdf}")
 
 
 def _default_folder(*, force: bool) -> Path:

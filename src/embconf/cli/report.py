@@ -7,13 +7,16 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
-from embconf import pl
 from embconf.cli.outputs import check_apart, staged
 from embconf.cli.reading import opened
 from embconf.cli.stored_options import options_to_score_with
 from embconf.cli.summary import describe, say, summarise
 from embconf.cli.tables import Tables
+from embconf.io import log
 from embconf.io.results import read_results
+from embconf.pl._explore import page_of
+from embconf.pl._summary import draw_sheet
+from embconf.report.findings import Findings
 from embconf.tl import confidence
 
 
@@ -30,10 +33,17 @@ def run(
     with staged([output], force=force) as scratch, opened(input) as adata:
         if (options := options_to_score_with(adata, key, scoring)) is not None:
             confidence(adata, key_added=key, **options)
-        if output.suffix.lower() == ".pdf":
-            plt.switch_backend("agg")
-            plt.close(pl.summary(adata, batch_key=batch_key, key=key, save=scratch[output]))
-        else:
-            pl.explore(adata, batch_key=batch_key, key=key, save=scratch[output])
-        summary = summarise(read_results(adata, key), batch_key, scoring.get("n_jobs"))
+        with log.running(scoring.get("n_jobs")):
+            findings = Findings(read_results(adata, key), None, batch_key)
+            write_report(findings, scratch[output])
+            summary = summarise(findings)
     say(f"{describe(summary)}\nWrote {output}")
+
+
+def write_report(findings: Findings, path: Path) -> None:
+    if path.suffix.lower() != ".pdf":
+        page_of(findings).save(path)
+        return
+    plt.switch_backend("agg")
+    draw_sheet(findings).savefig(path, format="pdf")
+    plt.close()

@@ -13,7 +13,9 @@ from embconf.cli.reading import opened
 from embconf.cli.summary import describe, say, summarise
 from embconf.cli.tables import Tables
 from embconf.cli.writing import check_writable, write_with
+from embconf.io import log
 from embconf.io.results import all_slots, read_results
+from embconf.report.findings import Findings
 from embconf.tl import confidence, query
 
 _NOT_FOR_QUERIES = ("neighbors_key", "n_neighbors", "mask_obs")
@@ -44,7 +46,8 @@ def run(
         else:
             _score_query(adata, reference, key, scoring)
         results = read_results(adata, key)
-        summary = summarise(results, batch_key, scoring.get("n_jobs"))
+        with log.running(scoring.get("n_jobs")):
+            summary = summarise(Findings(results, None, batch_key))
         if csv is not None:
             write_table(results, scratch[csv])
         if json is not None:

@@ -10,27 +10,22 @@ import numpy as np
 import scanpy as sc
 
 import embconf
-from embconf.io import log
-from embconf.io.results import Results
 from embconf.report.findings import Findings
 from embconf.report.words.methods import methods
-from embconf.report.words.verdict import verdict
+from embconf.report.words.verdict import state_of, verdict
 
 
-def summarise(
-    results: Results, batch_key: str | None = None, n_jobs: int | None = None
-) -> dict[str, Any]:
-    with log.running(n_jobs):
-        findings = Findings(results, None, batch_key)
-        words = {"summary": " ".join(verdict(findings)), "methods": methods(findings)}
+def summarise(findings: Findings) -> dict[str, Any]:
+    results = findings.results
     confidence = results.values("confidence")
     summary: dict[str, Any] = {
         "embconf_version": embconf.__version__,
         "key": results.key,
         "params": {name: np.asarray(value).item() for name, value in results.params.items()},
         "in_sample": results.in_sample,
-        "verdict": results.verdict,
-        **words,
+        "verdict": "flawed" if (state := state_of(findings)) in {"torn", "shattered"} else state,
+        "summary": " ".join(verdict(findings)),
+        "methods": methods(findings),
         "n_cells": len(confidence),
         "n_scored": int(np.isfinite(confidence).sum()),
         "median_confidence": float(np.nanmedian(confidence)),

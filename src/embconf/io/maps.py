@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 #: Anything narrower is a map, and never the data behind one.
 MIN_DATA_COLUMNS = 5
+#: What a result keeps in `obsm`, after its key.
+OWN_OBSM = ("features", "basis", "cap", "stamps")
 #: Without `basis`, the first of these that is there.
 _TECHNIQUES = ("tsne", "umap")
 #: Tissue coordinates, scVelo's arrows, and scvi-tools' covariates and variances.
@@ -39,7 +42,7 @@ def numeric_entries(adata: AnnData) -> dict[str, int]:
     obsm = all_obsm(adata)
     keys = [key.removesuffix("_basis") for key in obsm if key.endswith("_basis")]
     keys += [key.removesuffix("_sweep") for key in keys]
-    ours = {f"{key}_{part}" for key in keys for part in ("basis", "features", "cap", "stamps")}
+    ours = {f"{key}_{part}" for key in keys for part in OWN_OBSM}
     return {
         key: width(value)
         for key, value in obsm.items()
@@ -62,19 +65,23 @@ def map_keys(adata: AnnData) -> list[str]:
     return [key for key, n in numeric_entries(adata).items() if 2 <= n < MIN_DATA_COLUMNS]
 
 
+def drawn_by(techniques: Iterable[str], keys: list[str]) -> list[str]:
+    """Return the keys named after the first technique that has any, plain names before others."""
+    searches = (
+        [key for key in keys if fits(plain_name(key), technique)]
+        for technique in techniques
+        for fits in (str.__eq__, str.__contains__)
+    )
+    return next(filter(None, searches), [])
+
+
 def find_basis(adata: AnnData, basis: str | None) -> str:
     """Return the `obsm` key of the map. Like scanpy, take `"tsne"` to mean `"X_tsne"`."""
     keys = list(all_obsm(adata))
     if basis is None:
         maps = map_keys(adata)
         joint = [key for key in maps if modality_of(adata, key) is None]
-        searches = (
-            [key for key in among if fits(plain_name(key), technique)]
-            for among in (joint, maps)
-            for technique in _TECHNIQUES
-            for fits in (str.__eq__, str.__contains__)
-        )
-        if not (found := next(filter(None, searches), [])):
+        if not (found := drawn_by(_TECHNIQUES, joint) or drawn_by(_TECHNIQUES, maps)):
             raise ValueError(
                 f"There is no t-SNE or UMAP in `adata.obsm`, which has {keys}. "
                 "Run `sc.tl.tsne` or `sc.tl.umap` first, or name your map with `basis`."

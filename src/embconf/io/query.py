@@ -12,7 +12,7 @@ import pandas as pd
 from anndata import AnnData
 
 from embconf.arrays.checks import placed_cells
-from embconf.arrays.matrix import Matrix, dense, keep_columns, spread, take
+from embconf.arrays.matrix import Matrix, dense, keep_columns, spread, spread_column, take
 from embconf.arrays.order import row_hashes
 from embconf.arrays.transforms import for_metric, holds_counts
 from embconf.cells.filter_cap import Cap, guarded_groups, worst_first
@@ -173,10 +173,7 @@ def write_query(
     store: Store, query: Query, scores: QueryScores, asked: Mapping[str, Any], copy: bool
 ) -> AnnData | None:
     adata, key, inputs = store.adata, store.key, query.inputs
-    rows = spread(np.arange(len(scores.features)), query.cells, -1)
-    columns = {
-        n: pd.api.extensions.take(v, rows, allow_fill=True) for n, v in scores.columns.items()
-    }
+    columns = {name: spread_column(v, query.cells) for name, v in scores.columns.items()}
     order = worst_first(columns["confidence"], columns["npr"], adata.obs_names)
     groups = guarded_groups(np.full(len(scores.features), -1), scores.nearest)
     cap = Cap.of(order, spread(groups, query.cells, 0), np.zeros(adata.n_obs, dtype=bool))

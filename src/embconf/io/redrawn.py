@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from embconf.io.inputs import Inputs
-from embconf.io.maps import map_keys, plain_name, read_map
+from embconf.io.maps import drawn_by, map_keys, read_map
 from embconf.io.modalities import modality_of
 from embconf.io.store import REDRAWN, Slot, Store, record_of
 
@@ -41,14 +41,7 @@ def earlier_map(adata: AnnData, technique: str) -> str | None:
     """Return the user's map by this technique, else by the other: the usual name first."""
     maps = [key for key in map_keys(adata) if f"{key}_basis" not in adata.obsm]
     maps.sort(key=lambda key: modality_of(adata, key) is not None)
-    found = (
-        key
-        for name in (technique, "tsne", "umap")
-        for fits in (str.__eq__, str.__contains__)
-        for key in maps
-        if fits(plain_name(key), name)
-    )
-    return next(found, None)
+    return next(iter(drawn_by((technique, "tsne", "umap"), maps)), None)
 
 
 def write_redrawn(store: Store, redrawn: Redrawn, inputs: Inputs, copy: bool) -> AnnData | None:

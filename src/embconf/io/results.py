@@ -16,12 +16,13 @@ from embconf.cells.filter_cap import Cap, guarded_groups, worst_first
 from embconf.cells.scores import Scores
 from embconf.io import log, version_1
 from embconf.io.columns import read_labels
+from embconf.io.cuts import cut_record, was_cut
 from embconf.io.inputs import Inputs
 from embconf.io.maps import is_same_map, read_map
 from embconf.io.modalities import all_obsm, home_of
 from embconf.io.source import Source
 from embconf.io.source.matrices import exists
-from embconf.io.store import SCORES, Slot, Store, record_of
+from embconf.io.store import BOOKKEEPING, SCORES, Slot, Store, record_of
 from embconf.neighbors.label_shares import label_sizes
 
 if TYPE_CHECKING:
@@ -46,8 +47,7 @@ def slots(key: str) -> list[Slot]:
     """List every attribute and name that a result may occupy."""
     return [
         *(("obs", column_name(key, field)) for field in COLUMNS),
-        *(("obsm", f"{key}_{part}") for part in ("features", "basis", "cap", "stamps")),
-        *(("obsp", f"{key}_{side}_neighbors") for side in ("data", "map")),
+        *((slot, f"{key}_{part}") for slot, parts in BOOKKEEPING.items() for part in parts),
         ("uns", key),
     ]
 
@@ -85,8 +85,14 @@ def write_results(
         "feature_names": np.array(scores.feature_names, dtype=object),
         "in_sample": scores.in_sample,
         "verdict": scores.verdict,
+        "cut": cut_record(scores.confidence, was_cut=_was_cut_before(store)),
     }
     return store.write(entries, record, inputs.stamps, copy)
+
+
+def _was_cut_before(store: Store) -> bool:
+    earlier = store.adata.obs[store.key] if store.key in store.adata.obs.columns else []
+    return store.record is not None and was_cut(store.record, np.asarray(earlier, dtype=float))
 
 
 def stored_form(cap: Cap) -> np.ndarray:
@@ -113,9 +119,9 @@ class Results:
     def label_key_if_there(self) -> str | None:
         return self.label_key if self.label_key in self.adata.obs.columns else None
 
-    @property
+    @cached_property
     def was_filtered(self) -> bool:
-        return self.adata.uns[self.key].get("filter", {}).get("n_removed", 0) > 0
+        return was_cut(self.adata.uns[self.key], self.values("confidence"))
 
     @property
     def explained(self) -> bool:

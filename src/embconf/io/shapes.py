@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from embconf.arrays.checks import MAX_NEIGHBORS
-from embconf.arrays.matrix import dense, spread
+from embconf.arrays.matrix import dense, spread_column
 from embconf.constants import K
 from embconf.core.reference import Reference, reduced
 from embconf.groups.islands import MIN_ISLAND, find_islands, island_name
@@ -100,8 +100,7 @@ class Shapes:
 
     def of_all(self, values: Any) -> Any:
         """Return a field for every cell, missing for those that were not scored."""
-        rows = spread(np.arange(len(self.points)), self.cells, -1)
-        return pd.api.extensions.take(values, rows, allow_fill=True)
+        return spread_column(values, self.cells)
 
     def islands_are_as_stored(self) -> bool:
         """After subsetting they are numbered anew, and earlier tables would name others."""

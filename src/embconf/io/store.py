@@ -13,7 +13,7 @@ from anndata import AnnData
 
 from embconf.io import stamps
 from embconf.io.columns import obs_column, read_labels
-from embconf.io.maps import as_numbers
+from embconf.io.maps import OWN_OBSM, as_numbers
 from embconf.io.modalities import check_adata, home_of
 from embconf.io.source import Matrices, Source
 from embconf.io.source.matrices import exists, has_x
@@ -23,10 +23,7 @@ FORMAT_VERSION = 2
 SCORES, COMPARISON, SWEEP = "embconf_format", "embconf_comparison", "embconf_sweep"
 REDRAWN = "embconf_redrawn"
 #: Under a key, these are embconf's by their names. All else is so only by its stamp.
-_BOOKKEEPING = {
-    "obsm": ("stamps", "basis", "sweep_basis", "features", "cap"),
-    "obsp": ("data_neighbors", "map_neighbors"),
-}
+BOOKKEEPING = {"obsm": OWN_OBSM, "obsp": ("data_neighbors", "map_neighbors")}
 #: Recomputing data changes every cell, so this many tell.
 _N_CHECKED = 256
 
@@ -73,7 +70,8 @@ class Store:
         marked = any(f"{key}_{mark}" in adata.obsm for mark in ("basis", "sweep_basis"))
         if not (marked or self.record) or (name != key and suffix == name):
             return False
-        if name != key and suffix in _BOOKKEEPING.get(attribute, ()):
+        suffix = "basis" if suffix == "sweep_basis" else suffix
+        if name != key and suffix in BOOKKEEPING.get(attribute, ()):
             return self.stamps is not None or self.record is not None or self._was_joined()
         if self.stamps is None:
             return self._owned_in_version_1(attribute, name)
@@ -160,7 +158,7 @@ class Store:
         own = [stamps.stamp(n, v) for (slot, n), v in entries.items() if slot == "obs" or n == key]
         new = {("obsm", f"{key}_stamps"): np.column_stack([origin, *own]), **entries}
         new["uns", key] = {self.kind: FORMAT_VERSION, **record}
-        there = [(s, name) for s in ("obs", *_BOOKKEEPING) for name in _names(self.adata, s)]
+        there = [(s, name) for s in ("obs", *BOOKKEEPING) for name in _names(self.adata, s)]
         self._commit(new | {slot: None for slot in there if slot not in new and self.owns(*slot)})
         return None
 

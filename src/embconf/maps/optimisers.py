@@ -15,6 +15,8 @@ from embconf.runtime import n_threads, numba_threads, progress
 _EARLY_STEPS, _LATE_STEPS, _STEPS_A_ROUND = 80, 240, 8
 #: From here up, interpolating the repulsion on a grid is faster than a tree.
 _CELLS_FOR_GRID = 20_000
+#: With fewer, openTSNE's threads mostly wait for each other, above all on a busy machine.
+_CELLS_A_THREAD = 1000
 
 
 def tsne_affinities(neighbors: Neighbors, perplexity: float) -> sparse.csr_matrix:
@@ -53,7 +55,7 @@ def tsne_layout(
         PrecomputedAffinities(affinities + affinities.T),
         negative_gradient_method="fft" if on_grid else "bh",
         theta=0.8,
-        n_jobs=n_threads(),
+        n_jobs=min(n_threads(), 1 + len(start) // _CELLS_A_THREAD),
     )
     n_steps = _EARLY_STEPS + _LATE_STEPS
     for done in progress(range(0, n_steps, _STEPS_A_ROUND), step):

@@ -19,10 +19,10 @@ from embconf.maps.redraw import draw_better
 #: From a mask of the cells and a seed, their map.
 Drawer: TypeAlias = Callable[[np.ndarray, int], np.ndarray]
 
-#: scanpy's. The other settings of these two only steer the optimiser.
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "tsne": {"perplexity": 30, "early_exaggeration": 12, "init": "pca"},
-    "umap": {"n_neighbors": 15, "min_dist": 0.5, "spread": 1.0, "init": "spectral"},
+#: These two are drawn from shared neighbours. Their other settings only steer the optimiser.
+_SHAPING = {
+    "tsne": ("perplexity", "early_exaggeration", "init"),
+    "umap": ("n_neighbors", "min_dist", "spread", "init"),
 }
 
 
@@ -37,9 +37,10 @@ class Recipe:
     @property
     def used(self) -> dict[str, Any]:
         """The settings, with the default of each that was not recorded."""
-        if self.redrawn or self.technique not in _DEFAULTS:
+        if self.redrawn or self.technique not in _SHAPING:
             return dict(self.settings)
-        used = _DEFAULTS[self.technique] | dict(self.settings)
+        defaults = find_technique(self.technique).defaults
+        used = {name: defaults[name] for name in _SHAPING[self.technique]} | dict(self.settings)
         if {"a", "b"} <= set(used):  # They stand for these two.
             del used["min_dist"], used["spread"]
         return used
@@ -47,7 +48,7 @@ class Recipe:
     @property
     def n_neighbors(self) -> int:
         """How many neighbours of each cell the map is drawn from."""
-        if self.redrawn or self.technique not in _DEFAULTS:
+        if self.redrawn or self.technique not in _SHAPING:
             return 1
         used = self.used
         return int(3 * used["perplexity"] if self.technique == "tsne" else used["n_neighbors"] - 1)
@@ -58,7 +59,7 @@ class Recipe:
             whole = Affinities.of(reference)
             return lambda kept, seed: draw_better(whole.among(kept), self.technique, seed)
         used, n_components = self.used, self.n_components
-        if self.technique not in _DEFAULTS:
+        if self.technique not in _SHAPING:
             draw, values = find_technique(self.technique).draw, dense(reference.values)
             return lambda kept, seed: draw(values[kept], n_components, seed, **used)
         values = dense(reference.narrow.values)

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from embconf.arrays.matrix import Matrix, dense
 from embconf.core import Reference, ScoredMap
+from embconf.maps.embedders import Technique
 from embconf.maps.quality import measure
 from embconf.maps.ranking import overall_score
 from embconf.models import Model
 from embconf.runtime import progress
-
-if TYPE_CHECKING:
-    from embconf.maps.embedders import Technique
 
 CRITERIA = ("trustworthiness", "confidence", "score")
 #: The techniques read dense data, and this many values take 8 GB.

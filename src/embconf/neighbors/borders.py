@@ -122,7 +122,7 @@ def _in_bands(
         n_near += np.uint64(depths[i] - least <= overlap)
     bands, ends = np.empty(n_near, dtype=np.uint8), np.zeros(_N_BANDS + 2, dtype=np.int64)
     for i in range(n_near):
-        bands[i] = min(np.int32((depths[near[i]] - least) / overlap * _N_BANDS), _N_BANDS - 1)
+        bands[i] = min(int((depths[near[i]] - least) / overlap * _N_BANDS), _N_BANDS - 1)
         ends[bands[i] + 2] += 1
     for band in range(_N_BANDS):
         ends[band + 2] += ends[band + 1]

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 
+_MAX_CELLS = 100_000
+
+
 def explore(
     adata: AnnData,
     *,
@@ -25,7 +28,7 @@ def explore(
     batch_key: str | None = None,
     key: str = "confidence",
     title: str | None = None,
-    max_cells: int = 100_000,
+    max_cells: int = _MAX_CELLS,
     rng: int | np.random.Generator | None = 0,
     save: str | os.PathLike[str] | None = None,
 ) -> Page | None:
@@ -72,10 +75,19 @@ def explore(
     results = read_results(adata, key)
     columns = [color] if isinstance(color, str) else list(color)
     with log.running(None):
-        findings = Findings(results, None, batch_key)
-        content = page_content(findings, columns, int(max_cells), np.random.default_rng(rng))
-    page = build_page(title or f"How far to trust this {map_name(results)}", content)
+        page = page_of(Findings(results, None, batch_key), columns, title, int(max_cells), rng)
     if save is None:
         return page
     page.save(save)
     return None
+
+
+def page_of(
+    findings: Findings,
+    columns: Sequence[str] = (),
+    title: str | None = None,
+    max_cells: int = _MAX_CELLS,
+    rng: int | np.random.Generator | None = 0,
+) -> Page:
+    content = page_content(findings, columns, max_cells, np.random.default_rng(rng))
+    return build_page(title or f"How far to trust this {map_name(findings.results)}", content)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embconf.io.columns import obs_column
-from embconf.io.results import Results, has_results, read_results
+from embconf.io.other_scores import OtherScores
+from embconf.io.results import Results
 from embconf.report.words.notes import in_sample_notes, result_notes
 from embconf.report.words.phrases import shorten
 
@@ -26,31 +26,30 @@ def named_scores(
     results: Results, others: Sequence[str]
 ) -> tuple[list[tuple[str, np.ndarray]], list[str]]:
     """Return the model's score, those in the columns `others` and NPR, and the notes on them."""
-    adata = results.adata
-    keys = [results.key, *([others] if isinstance(others, str) else others)]
-    ours = {key: read_results(adata, key) for key in keys[1:] if has_results(adata, key)}
-    for key, other in ours.items():
-        if not np.array_equal(other.coordinates, results.coordinates, equal_nan=True):
-            raise ValueError(
-                f"The scores under {key!r} and {results.key!r} are of different maps. "
-                "Draw one figure for each."
-            )
-    ours = {results.key: results, **ours}
-    scores = []
-    for key in keys:
-        name = f"{key} ({ours[key].params['model']})" if key in ours else key
-        scores.append((shorten(name), obs_column(adata, key).to_numpy(float, na_value=np.nan)))
-    notes = in_sample_notes(ours.values()) + result_notes(results)
-    return [*scores, ("NPR", results.values("npr"))], notes
+    scores = OtherScores.of(results, others)
+    return _named(scores, scores.values), _notes(scores)
 
 
 def read_judged(results: Results, others: Sequence[str], min_label_size: int) -> Judged:
-    flags = results.values("erroneous")
-    scores, notes = named_scores(results, others)
-    judged = results.judged(min_label_size)
-    for name, values in scores:
-        if np.isnan(values[judged]).any():
-            raise ValueError(f"{name!r} is missing for some judged cells. Score them too.")
+    flags, scores = results.values("erroneous"), OtherScores.of(results, others)
+    notes, judged = _notes(scores), results.judged(min_label_size)
     if left_out := np.count_nonzero(~np.isnan(flags) & ~judged):
         notes.append(f"Without {left_out:,} cells of labels under {min_label_size} cells")
-    return Judged([(name, values[judged]) for name, values in scores], flags[judged] == 1, notes)
+    return Judged(_named(scores, scores.of_judged(judged)), flags[judged] == 1, notes)
+
+
+def _named(scores: OtherScores, values: dict[str, np.ndarray]) -> list[tuple[str, np.ndarray]]:
+    models = {key: f" ({each.params['model']})" for key, each in scores.results.items()}
+    names = [shorten(key + models.get(key, "")) for key in values]
+    return list(zip([*names[:-1], "NPR"], values.values(), strict=True))
+
+
+def _notes(scores: OtherScores) -> list[str]:
+    first, *others = scores.results.values()
+    for other in others:
+        if not np.array_equal(other.coordinates, first.coordinates, equal_nan=True):
+            raise ValueError(
+                f"The scores under {other.key!r} and {first.key!r} are of different maps. "
+                "Draw one figure for each."
+            )
+    return in_sample_notes(scores.results.values()) + result_notes(first)

@@ -84,8 +84,16 @@ def summary(
     >>> figure = embconf.pl.summary(adata, save="report.pdf")
     """
     with log.running(None):
-        findings = Findings(read_results(adata, key), groupby, batch_key)
-        sentences, table, paragraph = verdict(findings), findings.table, methods(findings)
+        figure = draw_sheet(Findings(read_results(adata, key), groupby, batch_key), ax)
+    if save is not None:
+        with atomic_path(save) as scratch:
+            figure.savefig(scratch, format=Path(save).suffix[1:] or "pdf")
+    canvas.finish(show, ax or save)
+    return figure
+
+
+def draw_sheet(findings: Findings, ax: Axes | None = None) -> Any:
+    sentences, table, paragraph = verdict(findings), findings.table, methods(findings)
     sheet = Sheet(ax)
     sheet.paragraph(f"How far to trust this {map_name(findings.results)}", 12, weight="bold")
     sheet.paragraph(" ".join(sentences), 7)
@@ -101,12 +109,7 @@ def summary(
     sheet.top += n_rows_of_maps * (_ABOVE + side + _BELOW)
     _draw_table(sheet, shown, groups)
     sheet.paragraph(caption, _CAPTION_SIZE)
-    figure: Any = sheet.ax.figure
-    if save is not None:
-        with atomic_path(save) as scratch:
-            figure.savefig(scratch, format=Path(save).suffix[1:] or "pdf")
-    canvas.finish(show, ax or save)
-    return figure
+    return sheet.ax.figure
 
 
 def _panels(findings: Findings) -> list[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from embconf.cells.filter_cap import standing
+from embconf.cells.filter_cap import MAX_LOSS, standing
 from embconf.io.columns import read_labels
 from embconf.io.modalities import modalities
 from embconf.io.results import read_results, stored_form
@@ -22,7 +22,7 @@ def filter_cells(
     min_confidence: float | None = None,
     drop_fraction: float | None = None,
     groupby: str | None = None,
-    max_loss: float = 0.5,
+    max_loss: float = MAX_LOSS,
     key: str = "confidence",
     inplace: bool = True,
 ) -> np.ndarray | None:

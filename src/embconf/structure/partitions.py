@@ -13,6 +13,7 @@ from embconf.structure.louvain import Graph, Level, louvain
 
 #: Smaller clusters are pooled into the last, so that work per cell stays bounded.
 MAX_CLUSTERS = 256
+_AHEAD = 24
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _step(
     for i in range(len(starts) - 1):
         n_met = 0
         for at in range(starts[i], starts[i + 1]):
-            ahead = targets[min(np.int64(at) + 24, len(targets) - 1)]
+            ahead = targets[min(int(np.int64(at)) + _AHEAD, len(targets) - 1)]
             prefetch(clusters, ahead, 1)
             prefetch(shares, ahead, 1)
             n_met = add_membership(clusters, shares, targets[at], weights[at], mass, met, n_met)

@@ -139,7 +139,9 @@ def confidence(
     result = write_results(store, inputs, scores, asked, copy)
     if scores.verdict == "unrelated":
         log.warning(f"The map is no closer to {inputs.source} than a random one. {CAUSES}.")
-    log.info(f"    the map is {scores.verdict}")
+    log.info(
+        f"    cell by cell, the map is {scores.verdict}; `embconf.tl.summary` tests its shapes"
+    )
     for line in describe_reasons(scores.reason, inputs.labels):
         log.info(f"    {line}")
     if scores.in_sample:

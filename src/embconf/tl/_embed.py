@@ -16,6 +16,7 @@ from embconf.io.inputs import read_inputs
 from embconf.io.source import Request
 from embconf.io.store import SWEEP, Store
 from embconf.io.sweeps import Sweep, sweep_slots, write_sweep
+from embconf.maps.embedders import find_technique
 from embconf.maps.sweep import CRITERIA, run_sweep
 from embconf.models import Model, load
 from embconf.models.catalogue import DEFAULT_MODEL
@@ -99,8 +100,6 @@ def embed(
     >>> list(adata.uns["X_isomap_best"]["curve"].index)
     ['n_neighbors=10', 'n_neighbors=30']
     """
-    from embconf.maps.embedders import find_technique  # Loads much of scikit-learn.
-
     chosen, model, seed = find_technique(technique), load(model), seed_from(rng)
     key = f"X_{chosen.name}_best" if key_added is None else key_added
     store = Store(adata, key, SWEEP)

@@ -3,12 +3,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from embconf.io import log
-from embconf.io.columns import obs_column
-from embconf.io.results import has_results, read_results
+from embconf.io.other_scores import OtherScores
+from embconf.io.results import read_results
 from embconf.models.accuracy import detection
 from embconf.neighbors.label_shares import MIN_LABEL_SIZE
 
@@ -59,21 +58,19 @@ def evaluate(
     """
     results = read_results(adata, key)
     observed = results.values("observed")
-    others = [others] if isinstance(others, str) else others
-    for checked in [results, *(read_results(adata, k) for k in others if has_results(adata, k))]:
+    scores = OtherScores.of(results, others)
+    for checked in scores.results.values():
         if checked.in_sample:
             raise ValueError(
                 f"The model {checked.params['model']!r} was trained on these cells, so this would "
                 "not measure its accuracy. Evaluate it on other data, or see its card."
             )
     judged = results.judged(min_label_size)
-    rows = {}
-    for name in (key, f"{key}_npr", *others):
-        column = results.column("npr") if name == f"{key}_npr" else obs_column(adata, name)
-        score = column.to_numpy(dtype=np.float64, na_value=np.nan)[judged]
-        if np.isnan(score).any():
-            raise ValueError(f"`obs[{name!r}]` is missing for some judged cells. Score them too.")
-        rows[name] = detection(score, observed[judged])
+    values, npr = scores.of_judged(judged), f"{key}_npr"
+    rows = {
+        name: detection(values[name], observed[judged])
+        for name in dict.fromkeys([key, npr, *values])
+    }
     if rows[key]["n_errors"] == 0:
         log.warning("No judged cell is erroneous, so there is nothing to find.")
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("score")

@@ -75,7 +75,8 @@ def islands(
     if results.was_filtered:
         raise ValueError(
             "These cells were filtered by confidence, which removes those between populations and "
-            "so makes gaps. Run `embconf.tl.islands` on all cells, before `pp.filter_cells`."
+            "so makes gaps. Run `embconf.tl.islands` on all cells. If you only chose cell types, "
+            "score them again with a new `key_added`."
         )
     shapes = Shapes(results).checked("islands")
     start = log.info("testing the islands")

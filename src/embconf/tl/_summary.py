@@ -78,8 +78,8 @@ def summary(
     Examples
     --------
     >>> table = embconf.tl.summary(adata, "bulk_labels")
-    >>> table.attrs["verdict"]
-    'The UMAP is sound: it misplaces ...'
+    >>> print(table.attrs["verdict"])
+    The UMAP is sound: it misplaces ...
     """
     for column in filter(None, (groupby, batch_key)):
         read_labels(adata, column)  # A mistake must show before anything is written.

@@ -5,9 +5,6 @@ from __future__ import annotations
 import warnings
 
 import numpy as np
-from sklearn.decomposition import FastICA
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.random_projection import GaussianRandomProjection
 
 from embconf.arrays.pca import principal_components
 
@@ -26,6 +23,9 @@ def projection_pursuit(
 
     FastICA alone, asked for two components, would only turn the plane of the first two PCs.
     """
+    from sklearn.decomposition import FastICA
+    from sklearn.exceptions import ConvergenceWarning
+
     leading = principal_components(data, max(n_directions, n_components)).astype(np.float64)
     spread = leading.std(axis=0)
     # Whitening would blow the rounding noise of flat data up to a direction of its own.
@@ -43,4 +43,6 @@ def projection_pursuit(
 def random_projection(
     data: np.ndarray, n_components: int, seed: int, *, draw: int = 0
 ) -> np.ndarray:
+    from sklearn.random_projection import GaussianRandomProjection
+
     return GaussianRandomProjection(n_components, random_state=seed + draw).fit_transform(data)

@@ -6,7 +6,6 @@ import warnings
 
 import numpy as np
 from scipy.sparse import SparseEfficiencyWarning
-from sklearn.manifold import TSNE, Isomap, LocallyLinearEmbedding, SpectralEmbedding
 from threadpoolctl import threadpool_limits
 
 from embconf.neighbors import search
@@ -14,6 +13,8 @@ from embconf.runtime import n_threads
 
 
 def isomap(data: np.ndarray, n_components: int, seed: int, *, n_neighbors: int = 10) -> np.ndarray:
+    from sklearn.manifold import Isomap
+
     with warnings.catch_warnings():
         # scikit-learn raises this against itself when it joins the parts of a graph.
         warnings.simplefilter("ignore", SparseEfficiencyWarning)
@@ -25,6 +26,8 @@ def isomap(data: np.ndarray, n_components: int, seed: int, *, n_neighbors: int =
 def lle(
     data: np.ndarray, n_components: int, seed: int, *, n_neighbors: int = 10, reg: float = 1e-3
 ) -> np.ndarray:
+    from sklearn.manifold import LocallyLinearEmbedding
+
     # ARPACK fails on the singular matrix that separate cell types give.
     return LocallyLinearEmbedding(
         n_neighbors=n_neighbors, n_components=n_components, reg=reg, eigen_solver="dense"
@@ -34,6 +37,8 @@ def lle(
 def laplacian_eigenmaps(
     data: np.ndarray, n_components: int, seed: int, *, n_neighbors: int = 15
 ) -> np.ndarray:
+    from sklearn.manifold import SpectralEmbedding
+
     embedder = SpectralEmbedding(n_components, n_neighbors=n_neighbors, random_state=seed)
     return embedder.fit_transform(data)
 
@@ -49,6 +54,8 @@ def tsne(
     max_iter: int = 1000,
     init: str = "pca",
 ) -> np.ndarray:
+    from sklearn.manifold import TSNE
+
     embedder = TSNE(
         n_components,
         perplexity=perplexity,
@@ -74,7 +81,7 @@ def umap(
     init: str = "spectral",
 ) -> np.ndarray:
     """Lay out with scanpy's defaults, from our search, which spares compiling its own."""
-    from umap import UMAP  # Slow to import.
+    from umap import UMAP
 
     embedder = UMAP(
         n_components=n_components,

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import connected_components, laplacian
-from sklearn.metrics import pairwise_distances_argmin_min
 
 from embconf.arrays.matrix import as_block
 from embconf.arrays.pca import principal_components
@@ -51,6 +50,8 @@ def _graph(ends: np.ndarray, n_cells: int) -> sparse.csr_matrix:
 
 def _links(points: np.ndarray, k: int) -> np.ndarray:
     """Return the two ends of each link. Loose parts would fly off, so their nearest are joined."""
+    from sklearn.metrics import pairwise_distances_argmin_min
+
     n_cells = len(points)
     ends = np.stack([np.repeat(np.arange(n_cells), k), search(points, k).indices.ravel()])
     while True:

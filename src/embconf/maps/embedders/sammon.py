@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.metrics import pairwise_distances
 
 from embconf.arrays.pca import principal_components
 from embconf.runtime import for_rows, kernel
@@ -14,6 +13,8 @@ def sammon(
     data: np.ndarray, n_components: int, seed: int, *, init: str = "pca", max_iter: int = 200
 ) -> np.ndarray:
     """Lower Sammon's stress by L-BFGS, from the principal components or from a random start."""
+    from sklearn.metrics import pairwise_distances
+
     if init not in {"pca", "random"}:
         raise ValueError(f"`init` is {init!r}. Pass 'pca' or 'random'.")
     distinct, copies = np.unique(data, axis=0, return_inverse=True)

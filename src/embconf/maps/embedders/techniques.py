@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -33,6 +32,10 @@ class Technique:
     def name(self) -> str:
         return self.draw.__name__
 
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return dict(self.draw.__kwdefaults__ or {})
+
     def check_size(self, n_cells: int) -> None:
         if n_cells > self.max_cells:
             raise ValueError(
@@ -50,6 +53,8 @@ class Technique:
         if not isinstance(grid, Mapping):
             raise TypeError(f"`grid` is a {type(grid).__name__}. Pass a dict of lists of values.")
         axes = {name: self._values(name, values, n_cells) for name, values in grid.items()}
+        if len(axes.get("seed", ())) > 1 and self.defaults.get("init") == "pca":
+            axes.setdefault("init", ["random"])  # From the PCs, every seed would give one map.
         if (n_settings := math.prod(map(len, axes.values()))) > MAX_SETTINGS:
             raise ValueError(
                 f"`grid` asks for {n_settings:,} maps, and the limit is {MAX_SETTINGS}. "
@@ -58,9 +63,7 @@ class Technique:
         return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
     def _values(self, name: str, given: Any, n_cells: int) -> list[Any]:
-        parameters = inspect.signature(self.draw).parameters.values()
-        known = [p.name for p in parameters if p.kind is p.KEYWORD_ONLY or p.name == "seed"]
-        if name not in known:
+        if name not in (known := ["seed", *self.defaults]):
             raise ValueError(f"{self.name!r} has no setting {name!r}. Its settings are {known}.")
         values = list(dict.fromkeys(np.ravel(np.array(given, dtype=object))))
         if not values:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from embconf.cells.filter_cap import MAX_LOSS
 from embconf.io.modalities import modalities
 from embconf.io.results import Results
 
@@ -41,4 +42,4 @@ def cuts(results: Results, rows: np.ndarray, groups: np.ndarray) -> list[dict[st
             "call": call.format(arguments).split("%s", 1),
         }
 
-    return [cut(0.5, key), cut(1, f", max_loss=1{key}")]
+    return [cut(MAX_LOSS, key), cut(1, f", max_loss=1{key}")]

@@ -52,11 +52,12 @@ def methods(findings: Findings) -> str:
             f"{describe_settings(record['technique'], record['settings'])}, each time from another "
             "seed and without a tenth of the cells."
         )
-    if results.was_filtered:
-        cut = results.adata.uns[results.key]["filter"]
+    if (cut := results.adata.uns[results.key].get("filter", {})).get("n_removed"):
         sentences.append(
             f"Of {cut['n_cells']:,} cells, {cut['n_removed']:,} with low scores were then removed."
         )
+    elif results.was_filtered:
+        sentences.append("Cells with low scores were removed.")
     return " ".join(sentences)
 
 

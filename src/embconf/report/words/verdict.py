@@ -23,7 +23,7 @@ _NAMED_FROM = 0.5
 
 
 def verdict(findings: Findings) -> list[str]:
-    results, state = findings.results, _state(findings)
+    results, state = findings.results, state_of(findings)
     notes = [
         n for n in result_notes(results) + in_sample_notes([results]) if n not in WARNINGS.values()
     ]
@@ -51,7 +51,7 @@ def verdict(findings: Findings) -> list[str]:
     return [*sentences, _next_step(findings, state)]
 
 
-def _state(findings: Findings) -> str | None:
+def state_of(findings: Findings) -> str | None:
     """Return the stored verdict, unless the islands show worse."""
     stored = findings.results.verdict
     if stored == "unrelated" or findings.islands is None:
