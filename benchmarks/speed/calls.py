@@ -89,7 +89,7 @@ CALLS = {
     "tl.query, a tenth on the rest": _tool("tl.query", "known", LABEL, key_added="query"),
     "tl.stability, two maps": _tool("tl.stability", n_maps=2, largest=200_000),
     "tl.train, general": _tool("tl.train", LABEL),
-    "tl.train, forest": _tool("tl.train", LABEL, kind="forest", largest=200_000),
+    "tl.train, forest": _tool("tl.train", LABEL, kind="forest", largest=100_000),
     "tl.map_quality": Call(lambda a, _: embconf.tl.map_quality(a, map_of(a))),
     "tl.compare, two maps": Call(lambda a, _: embconf.tl.compare(a, [map_of(a), "X_pc2"])),
     "tl.embed, one UMAP": _tool("tl.embed", "umap", grid={}, use_rep="X_pca", largest=100_000),

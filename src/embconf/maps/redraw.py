@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import methodcaller
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
@@ -12,6 +14,7 @@ from embconf.arrays.pca import principal_components
 from embconf.maps import optimisers
 from embconf.maps.affinities import Affinities
 from embconf.maps.sampling import sample_cells
+from embconf.runtime import for_rows, thread_map
 
 TECHNIQUES = ("tsne", "umap")
 #: The affinities take some 10 kB a cell.
@@ -27,12 +30,13 @@ def draw_better(affinities: Affinities, technique: str, seed: int) -> np.ndarray
     graph = affinities.for_tsne() if technique == "tsne" else affinities.for_umap()
     both_ways = sparse.csr_array(graph + graph.T, dtype=np.float32)
     walk = sparse.diags_array(1 / both_ways.sum(axis=1)) @ both_ways
-    del both_ways
+    parts = for_rows(walk.__getitem__, walk.shape[0], size=16384)
+    del both_ways, walk
 
     def smoothed(points: np.ndarray) -> np.ndarray:
         points = points.astype(np.float32)
         for _ in range(_N_SMOOTHINGS):
-            points = walk @ points
+            points = np.vstack(thread_map(methodcaller("dot", points), parts))
         return points
 
     anchors = smoothed(_anchors(affinities.values, seed))
