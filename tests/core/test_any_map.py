@@ -95,7 +95,7 @@ def test_a_false_speck_is_misplaced_and_a_rare_type_is_not(tissue, size, clump, 
     assert set(result.reason[labels >= 3]) == {"ok"}
 
 
-def test_an_island_of_over_300_cells_is_left_to_the_links(tissue):
+def test_an_island_of_over_300_cells_is_left_to_the_island_test(tissue):
     points, moved = with_speck(tissue[1], 301, clump=True, far=True)
     result = embconf.score(tissue[0], points)
     assert not result.features[:, result.feature_names.index("speck")][moved].any()

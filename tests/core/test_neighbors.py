@@ -108,6 +108,16 @@ def test_approximate_search_finds_nearly_all_neighbours(monkeypatch, name):
         assert is_true.mean() > 0.97 and is_true[:60].mean() > 0.95
 
 
+@pytest.mark.parametrize("k", [100, 500])
+@pytest.mark.parametrize("name", ["heavy tails", "a tight rare type"])
+def test_approximate_search_fills_neighbourhoods_larger_than_a_region(monkeypatch, name, k):
+    monkeypatch.setattr(search_module, "MAX_EXACT_CELLS", 100)
+    found = search(values := _shape(name), k)
+    assert (np.diff(np.sort(found.indices)) > 0).all()
+    radii = np.sort(cdist(values[:300], values))[:, k, None]
+    assert np.mean(found.distances[:300] <= radii * (1 + 1e-5)) > 0.97
+
+
 def test_approximate_search_does_not_depend_on_threads(monkeypatch):
     monkeypatch.setattr(search_module, "MAX_EXACT_CELLS", 100)
     values = np.rint(_shape("noise"))

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import Mock
 
 import h5py
 import matplotlib.pyplot as plt
@@ -190,13 +189,10 @@ def test_an_unknown_option_gives_one_line(capsys):
 
 
 @pytest.mark.parametrize("command", ["score", "report", "train"])
-def test_the_metric_and_the_graph_reach_the_function(monkeypatch, command):
-    function = Mock(side_effect=ValueError("stopped"))
-    name = "train" if command == "train" else "confidence"
-    monkeypatch.setattr(f"embconf.cli.{command}.{name}", function)
-    options = "-l cell_type --metric cosine --neighbors-key wnn"
-    assert run(f"{command} in.h5ad -o out.h5ad {options}") == 1
-    assert function.call_args.kwargs.items() >= {"metric": "cosine", "neighbors_key": "wnn"}.items()
+def test_every_command_takes_a_metric_and_a_graph(capsys, command):
+    line = f"{command} in.h5ad -o out.h5ad -l cell_type"
+    assert "--metric is 'taxi'" in refusal(f"{line} --metric taxi", capsys)
+    assert "no 'wnn' in `adata.obsp`" in refusal(f"{line} --neighbors-key wnn", capsys)
 
 
 def test_help_imports_no_scientific_package():

@@ -114,7 +114,7 @@ def _train(command: ArgumentParser) -> None:
     command.add_argument(
         "--kind",
         choices=["general", "forest"],
-        help="general, or the paper's forest (default: general; forest with --grid-search)",
+        help="general, or a random forest (default: general; forest with --grid-search)",
     )
     command.add_argument("--name", help="what results call the model (default: the file's name)")
     command.add_argument("--grid-search", action="store_true", help="tune a forest; takes minutes")

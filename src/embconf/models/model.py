@@ -27,7 +27,7 @@ class Model:
     name
         What results call it.
     kind
-        `"general"`, or `"forest"` for the paper's features and regressor.
+        `"general"`, or `"forest"` for the features and regressor of Ozgode Yigin and Saygili.
     threshold
         The score under which a cell is doubtful.
     card

@@ -13,7 +13,14 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from embconf.neighbors.borders import Batch, Seekers, across_borders, reach, within_region
+from embconf.neighbors.borders import (
+    NO_RADIUS,
+    Batch,
+    Seekers,
+    across_borders,
+    reach,
+    within_region,
+)
 from embconf.neighbors.exact import STEP, nearest_to
 from embconf.neighbors.nearest import empty_keys, names_in
 from embconf.neighbors.regions import Regions, find_centres
@@ -23,7 +30,9 @@ from embconf.runtime import for_rows, progress, thread_map
 #: The least share of the neighbours beyond a border that is to be found. Whole bands of cells are
 #: compared, which finds more.
 _RECALL = 0.96
-_N_PROBES = 256
+_N_PROBES, _MIN_SHARE = 256, 0.25
+#: The mean size of a region is at least this many neighbourhoods.
+_MIN_REGION = 4
 #: Regions are worked on in batches of about this many cells, which fit in the processor's cache.
 _BATCH_CELLS, _MIN_BATCHES = 30_000, 8
 
@@ -33,7 +42,8 @@ def approximate_nearest(
 ) -> np.ndarray:
     """Return `k` near rows of `data` for each of `cells`, or for each row, itself included."""
     rng, origin = np.random.default_rng(seed), np.asarray(centre_of(data))
-    centres = find_centres(data, origin, int(np.sqrt(len(data))), rng)
+    n_regions = max(1, min(int(np.sqrt(len(data))), len(data) // (_MIN_REGION * k)))
+    centres = find_centres(data, origin, n_regions, rng)
     sought = Regions.of(data, origin, centres)
     seeking = sought if cells is None else Regions.of(cells, origin, centres)
     n_cells = len(seeking.names)
@@ -63,14 +73,15 @@ def _share_needed(
     near = nearest_to(left.regions.values[probes], right.regions.values, k).ravel()
     probes = np.repeat(probes, k)
     a, b = left.regions.region_of(probes), right.regions.region_of(near)
-    probes, near, a, b = (values[a != b] for values in (probes, near, a, b))
+    at_stake = (a != b) & (left.radii[probes] < NO_RADIUS)
+    probes, near, a, b = (values[at_stake] for values in (probes, near, a, b))
     steps, axes = right.regions.values[near] - left.regions.values[probes], centres[b] - centres[a]
     across = np.einsum("ij,ij->i", steps, axes) / np.linalg.norm(axes, axis=1).clip(min=1e-30)
     usual = np.minimum(left.usual[a], right.usual[b])
     reaches = reach(left.radii[probes], usual) + reach(right.radii[near], usual)
     # With too few such neighbours to tell, the whole radius counts, and the search is exact.
     shares = np.append(np.minimum(across, reaches) / reaches.clip(min=1e-30), np.ones(10))
-    return float(np.quantile(shares, _RECALL))
+    return max(float(np.quantile(shares, _RECALL)), _MIN_SHARE)
 
 
 def _cross_borders(

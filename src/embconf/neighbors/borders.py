@@ -14,6 +14,8 @@ from embconf.runtime import kernel
 #: The cells at a border are sorted into this many bands, by their distance from it.
 _N_BANDS = 8
 _BLOCK_ROWS, _BLOCK_COLUMNS = 128, 1024
+#: That of a cell whose region is too small to fill its neighbourhood. It reaches all others.
+NO_RADIUS = np.float32(1e20)
 
 
 class Seekers(NamedTuple):
@@ -28,8 +30,7 @@ class Seekers(NamedTuple):
 
     @classmethod
     def of(cls, regions: Regions, limits: np.ndarray) -> Seekers:
-        # A cell whose region is too small has no radius yet, and so reaches all others.
-        radii = np.sqrt(limits.clip(0, 1e36))
+        radii = np.sqrt(limits.clip(min=0)).clip(max=NO_RADIUS)
         usual = [np.median(radii[a:b]) if a < b else 0 for a, b in pairwise(regions.starts)]
         return cls(regions, limits, radii, np.array(usual, dtype=np.float32))
 

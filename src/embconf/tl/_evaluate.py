@@ -31,7 +31,7 @@ def evaluate(
         on are refused, since their scores look far better than they are.
     min_label_size
         Cells of smaller labels are not judged: they are erroneous however well they are placed.
-        The paper judges every cell, which is 0.
+        Ozgode Yigin and Saygili judge every cell, which is 0.
     key
         The `key_added` of the scores.
     others

@@ -45,15 +45,15 @@ def train(
     label_key
         The column of `obs` with the cell types, in each of them.
     kind
-        `"general"` for the features of the default model, or `"forest"` for the paper's features
-        and random forest, which hardly carry over to other studies. By default `"general"`,
-        unless `grid_search` asks for a forest.
+        `"general"` for the features of the default model, or `"forest"` for the random forest of
+        Ozgode Yigin and Saygili, which hardly carries over to other studies. By default
+        `"general"`, unless `grid_search` asks for a forest.
     name
         What results will call the model.
     basis, use_rep, layer, n_pcs, metric, neighbors_key
         The map and the data to compare it with, as in `tl.confidence`.
     grid_search
-        Choose a forest's setting by the paper's grid search, on a sample of 1,500 cells.
+        Choose a forest's setting by their grid search, on a sample of 1,500 cells.
         This takes minutes. By default it has 200 trees of depth 10, which try 10 features a split.
     rng
         Seeds the fit and the folds.
@@ -78,7 +78,7 @@ def train(
     if kind not in KINDS:
         raise ValueError(f"`kind` is {kind!r}. Pass one of {list(KINDS)}.")
     if grid_search and kind != "forest":
-        raise ValueError("`grid_search` is the paper's, for forests. Pass `kind='forest'`.")
+        raise ValueError("`grid_search` is for forests. Pass `kind='forest'`.")
     if not name.isprintable():
         raise ValueError(f"`name` is {name!r}. Pass one line of printable text.")
     for one in adatas:

@@ -1,1 +1,1 @@
-"""The paper's model: its 120 features, and a random forest on them."""
+"""The model of Ozgode Yigin and Saygili: its 120 features, and a random forest on them."""
