@@ -9,11 +9,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 import embconf
 from embconf.cells.fields import COLUMNS, Column
 
 mpl.use("Agg")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_native_thread():
+    """Test files run side by side, where OpenMP's threads would mostly wait for each other."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)

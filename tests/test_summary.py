@@ -41,7 +41,7 @@ def test_a_sound_map(adata):
 
 def test_a_shattered_map(tmp_path):
     data = simulate("uniform", 4)
-    points = TSNE(perplexity=2, random_state=0, max_iter=500).fit_transform(data)
+    points = TSNE(perplexity=2, random_state=0).fit_transform(data)
     text = verdict_of(adata := ad.AnnData(data, obsm={"X_tsne": points}))
     assert text.startswith("The t-SNE is shattered") and text.endswith("embconf's redraw.")
     adata.write_h5ad(tmp_path / "in.h5ad")

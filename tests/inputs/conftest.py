@@ -3,7 +3,6 @@ import io
 import numpy as np
 import pytest
 import scanpy as sc
-from threadpoolctl import threadpool_limits
 
 import embconf
 
@@ -29,13 +28,6 @@ def params_of():
         return adata.uns["confidence"]["params"]
 
     return score
-
-
-@pytest.fixture(autouse=True, scope="module")
-def _one_thread():
-    """On a few hundred cells, t-SNE's threads mostly wait for each other."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(autouse=True)

@@ -221,7 +221,7 @@ def test_columns_that_hold_the_map_are_never_data(adata, params_of, where, first
 
 def test_a_tsne_of_x_is_recognised_beside_stored_pcs(blood, params_of):
     adata = blood.copy()
-    adata.obsm["X_tsne"] = tsne(adata.X)
+    adata.obsm["X_tsne"] = TSNE(random_state=0).fit_transform(adata.X)
     record(adata, "tsne")
     assert params_of(adata)["source"] == "X"
 

@@ -19,7 +19,7 @@ def _torn(_cells, score_with):
     tsne = adata.obsm["X_tsne"]
     tsne[np.flatnonzero(adata.obs["cell_type"] == "delta")[::2], 0] += 2 * np.ptp(tsne[:, 0])
     adata.obs.loc[adata.obs_names[::50], "cell_type"] = np.nan
-    adata.obs["depth"] = np.where(np.arange(400) % 40, rng.uniform(500, 900, 400), np.nan)
+    adata.obs["depth"] = np.where(np.arange(400) % 3, rng.uniform(500, 900, 400), np.nan)
     adata.obs["batch"] = rng.choice(["one", "two"], 400)
     adata.obs["patient"] = "a private name"
     scores = (rng.integers(0, 101, 400) / 100).astype(np.float32)

@@ -76,7 +76,13 @@ def uncovered(reader):
     order = np.array(reader.layer("kept"))
     pixels = reader.pixels()[order]
     free = ~np.triu(cdist(pixels, pixels) < 6.5, 1).any(axis=1)
-    return order[free], reader.painted(pixels[free])
+    # The groups' names would lie over some.
+    pen = "document.getElementById('map').getContext('2d')"
+    redraw = "m.update({ map: { ...m.state.map } })"
+    reader.ask("state", f"({pen}.fillText = {pen}.strokeText = () => {{}}, {redraw})")
+    painted = reader.painted(pixels[free])
+    reader.ask("state", f"(delete {pen}.fillText, delete {pen}.strokeText, {redraw})")
+    return order[free], painted
 
 
 def test_another_number_leaves_missing_values_grey(reader, torn):
@@ -101,8 +107,7 @@ def test_categories_are_painted_as_the_legend_says(reader, torn, name):
     cells, painted = uncovered(reader)
     expected = [legend[value] for value in values[cells]]
     assert len(np.unique(expected, axis=0)) > 1
-    # The groups' names lie over some.
-    assert np.mean(np.abs(painted - expected).max(axis=1) <= 2) > 0.7
+    assert np.mean(np.abs(painted - expected).max(axis=1) <= 2) > 0.9
     on_top = torn.obs["confidence_reason"].iloc[reader.layer("kept")[-5:]]
     assert set(on_top) == {"misplaced"}
 

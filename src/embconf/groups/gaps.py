@@ -10,6 +10,7 @@ from scipy import sparse
 
 from embconf.groups.layout import Data
 from embconf.groups.valley import along_axis, find_valley
+from embconf.runtime import kernel
 
 VERDICTS = ("distinct", "unclear", "unsupported")
 ALPHA = 0.05
@@ -114,11 +115,11 @@ class Borders:
         return sides[group], sides[other]
 
     def _gap(self, inner: np.ndarray, outer: np.ndarray) -> Gap:
-        own, other = self._behind(inner), self._behind(outer)
-        around = np.unique(self._incoming[np.concatenate([own, other])].indices)
+        own, other = (_behind(self.neighbors, self.groups, border) for border in (inner, outer))
+        around = self._incoming[np.concatenate([own, other])].indices
         theirs = self.groups[around]
         around = around[(theirs != self.groups[own[0]]) & (theirs != self.groups[other[0]])]
-        sets = [self.values[cells] for cells in (own, other, around)]
+        sets = [self.values[cells] for cells in (own, other, pd.unique(around))]
         places = along_axis(*_within_tube(sets, len(inner), len(outer)))
         valley = find_valley(*places)
         # The map chose the groups, and might have torn the data beside any of its cells.
@@ -130,15 +131,22 @@ class Borders:
         verdict = "unclear" if open_question and not valley.gap < MIN_GAP else "unsupported"
         return Gap(valley.gap, p_value, verdict, places)
 
-    def _behind(self, border: np.ndarray) -> np.ndarray:
-        """Return the cells of a border, and then those of their group that their links lead to."""
-        reached, found = np.zeros(len(self.groups), dtype=bool), [border]
-        for _ in range(_HOPS):
-            reached[found[-1]] = True
-            front = self.neighbors[found[-1]].ravel()
-            front = pd.unique(front[~reached[front]])
-            found.append(front[self.groups[front] == self.groups[border[0]]])
-        return np.concatenate(found)
+
+@kernel
+def _behind(neighbors: np.ndarray, groups: np.ndarray, border: np.ndarray) -> np.ndarray:
+    """Return the cells of a border, and then those of their group that their links lead to."""
+    wanted, found = groups == groups[border[0]], np.empty(len(groups), dtype=np.intp)
+    start, n_found = 0, len(border)
+    for at, cell in enumerate(border):
+        found[at], wanted[cell] = cell, False
+    for _ in range(_HOPS):
+        front, start = found[start:n_found], n_found
+        for cell in front:
+            for other in neighbors[cell]:
+                if wanted[other]:
+                    found[n_found], wanted[other] = other, False
+                    n_found += 1
+    return found[:n_found]
 
 
 def _within_tube(sets: list[np.ndarray], *n_at_border: int) -> list[np.ndarray]:
