@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 _MAX_ROWS = 25
-_FACTORS = {0.25: "1/4", 0.5: "1/2", 1: "1", 2: "2", 4: "4"}
-STRETCH_TICKS: dict[str, Any] = {"ticks": list(_FACTORS), "format": "{x:g}"}
+_FACTORS = (0.25, 0.5, 1, 2, 4)
+STRETCH_TICKS: dict[str, Any] = {"ticks": _FACTORS, "format": "{x:g}"}
 
 
 def distortion(
@@ -90,9 +90,9 @@ def _draw_groups(ax: Axes, record: Mapping[str, Any]) -> None:
     ax.hlines(rows, 1, ratios, colors=colours, linewidth=1)
     ax.scatter(ratios, rows, s=16, c=colours)
     ax.axvline(1, color=canvas.GREY, linewidth=0.6)
-    ax.set_xscale("log")
+    ax.set_xscale("log", base=2)
     reach = 1.3 * np.nanmax([max(_FACTORS), *ratios, *(1 / ratios)])
-    ax.set_xticks(list(_FACTORS), list(_FACTORS.values()))
+    ax.xaxis.set_major_formatter(lambda x, _: f"{x:g}" if x >= 1 else f"1/{1 / x:g}")
     ax.set_xlim(1 / reach, reach)
     ax.minorticks_off()
     canvas.style_chart(ax, "Width as drawn over spread in the data")
