@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+import embconf
 from benchmarks import datasets, gapless
 from benchmarks.any_map import BASES, with_speck
 from benchmarks.tables import show
@@ -139,6 +142,20 @@ def real() -> None:
     show("By set", named.groupby(level=0).sum().assign(islands=named.groupby(level=0).size()))
 
 
+def whole_maps() -> None:
+    """Count what `tl.summary` calls the default maps, which nobody tampered with."""
+    rows = []
+    for name, basis in product([*datasets.single_cell(), "mnist_test", "fashion_test"], BASES):
+        adata = datasets.prepared(name)
+        embconf.tl.confidence(adata, basis=basis, use_rep="source")
+        called = re.search(r" is (\w+)", embconf.tl.summary(adata).attrs["verdict"])[1]
+        rows.append({"name": name, "basis": basis, "called": called})
+    table = pd.DataFrame(rows)
+    show("Default maps", pd.crosstab(table["basis"], table["called"]))
+    show("Not sound", table.query("called != 'sound'"))
+
+
 if __name__ == "__main__":
     without_gaps()
     real()
+    whole_maps()

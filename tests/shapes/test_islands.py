@@ -71,6 +71,19 @@ def test_a_rare_type_is_distinct_if_it_has_the_cells_to_show_it(
     assert table.at["island 1", "verdict"] == "distinct"
 
 
+@pytest.mark.parametrize(
+    ("depth", "verdict"), [(0.2, "unsupported"), (0.45, "unclear"), (0.7, "distinct")]
+)
+def test_a_sure_dip_is_judged_by_its_depth(depth, verdict):
+    rng = np.random.default_rng(0)
+    line = rng.uniform(-3, 3, 30_000)
+    line = line[(np.abs(line) > 0.4) | (rng.random(len(line)) > depth)]
+    # The noise widens each neighbourhood, so that the border reaches far into both halves.
+    data = np.column_stack([line, rng.normal(0, 1, (len(line), 12))]).astype(np.float32)
+    gap = Borders(Data(data, search(data, 20).indices), (line > 0).astype(int)).between(0, 1)
+    assert gap.verdict == verdict
+
+
 def test_copies_of_one_cell_prove_nothing(types, move):
     adata = types()
     adata.X[:30] = adata.X[0] + np.eye(10)[5] * 6

@@ -14,7 +14,8 @@ from embconf.runtime import kernel
 
 VERDICTS = ("distinct", "unclear", "unsupported")
 ALPHA = 0.05
-#: A shallower dip is no gap, however sure it is.
+#: A shallower dip is no gap, however sure it is. But if it is sure and half as deep, the data does
+#: thin out there, and neither answer is safe.
 MIN_GAP = 0.5
 #: A dip that chance can explain stays `unclear` with fewer cells, or between groups this far
 #: apart. The two halves of an even spread have 1.4.
@@ -124,8 +125,9 @@ class Borders:
         valley = find_valley(*places)
         # The map chose the groups, and might have torn the data beside any of its cells.
         p_value = min(1.0, max(valley.chance * self._n_groups, valley.emptiness * len(self.values)))
-        if valley.gap >= MIN_GAP and p_value <= ALPHA:
-            return Gap(valley.gap, p_value, "distinct", places)
+        if valley.gap >= MIN_GAP / 2 and p_value <= ALPHA:
+            verdict = "distinct" if valley.gap >= MIN_GAP else "unclear"
+            return Gap(valley.gap, p_value, verdict, places)
         n_cells = min(len(np.unique(side)) for side in places[:2])
         open_question = n_cells < _MIN_CELLS or valley.separation >= _FAR_APART
         verdict = "unclear" if open_question and not valley.gap < MIN_GAP else "unsupported"

@@ -16,7 +16,7 @@ _NEARLY_ALL = 0.9
 ISLANDS = {
     "distinct": "The data has a gap around {}.",
     "unsupported": "No gap in the data was found around {}.",
-    "unclear": "There are too few cells to tell for {}.",
+    "unclear": "The dip in the data is too shallow, or the cells too few, to tell for {}.",
 }
 LINKS = {
     "false_split": "are drawn apart, but no gap was found between them in the data",
@@ -46,7 +46,7 @@ def describe_islands(table: pd.DataFrame) -> list[str]:
         return ["The map is one island: it shows no gap, as for one population or a continuum."]
     counts = table["verdict"].value_counts()
     first = f"The data has a gap around {counts['distinct']:,} of the map's {len(table):,} islands"
-    unclear = f", and for {counts['unclear']:,} there are too few cells to tell"
+    unclear = f", and for {counts['unclear']:,} the evidence is too weak to tell"
     groups = {ISLANDS["unsupported"]: table["verdict"] == "unsupported"}
     if "batch" in table:
         groups["One batch's share of a type that lies elsewhere too: {}."] = table["batch"].notna()

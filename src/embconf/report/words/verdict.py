@@ -81,7 +81,7 @@ def _headline(findings: Findings, state: str | None) -> str:
         "sound": f"{name} is sound: it misplaces {misplaced}.",
         "flawed": f"{name} is flawed: it misplaces {misplaced}.",
         "torn": f"{name} is torn: it draws gaps that the data lacks, and misplaces {misplaced}.",
-        "shattered": f"{name} is shattered: most of its islands are not in the data.",
+        "shattered": f"{name} is shattered: the data has no gap around most of its islands.",
         "unrelated": f"{name} is unrelated to the data, so nothing on it may be read.",
     }[state]
 
