@@ -42,6 +42,7 @@ def mapqc(case: Case) -> np.ndarray | None:
     both = ad.AnnData(np.vstack([case.reference, case.query]), obs=obs.rename(index=str))
     sizes = {"n_nhoods": min(60, len(case.query)), "k_min": 60, "k_max": 400, "min_n_cells": 5}
     options = {"exclude_same_study": False, "seed": 0, "verbose": False}
+    np.random.seed(0)  # noqa: NPY002  It draws its centres from the global state, whatever `seed`.
     with warnings.catch_warnings(action="ignore"):
         run_mapqc(both, "X", "part", "q", "r", "sample", **sizes, **options)
     scores = both.obs["mapqc_score"].iloc[len(case.reference) :].astype(float)
