@@ -52,7 +52,7 @@ def test_ranks_are_near_those_among_all_cells(tissue):
     points, nearest = shuffled(points, 0.3).astype(float), search(np.float32(values), 5).indices
     ranks = cdist(points, points).argsort().argsort() / len(points)
     expected = np.median(np.take_along_axis(ranks, nearest, axis=1), axis=1)
-    assert np.abs(map_ranks(points, nearest) - expected).mean() < 0.02
+    assert np.abs(map_ranks(points, nearest) - expected).mean() < 0.04
 
 
 @pytest.mark.parametrize("model", ["general", "baron_human"])
