@@ -206,7 +206,8 @@ def test_the_command(reference, projected, tmp_path, monkeypatch):
     command = ["score", "new.h5ad", "--reference", "atlas.h5ad", "-l", "type", "-f"]
     assert main([*command, "-o", "out.h5ad", "--csv", "out.csv"]) == 0
     embconf.tl.query(query, reference, "type")
-    pd.testing.assert_frame_equal(ad.read_h5ad("out.h5ad").obs, query.obs, check_like=True)
+    written = ad.read_h5ad("out.h5ad").obs  # A file may change the type of the categories.
+    pd.testing.assert_frame_equal(written.astype(object), query.obs.astype(object), check_like=True)
     assert pd.read_csv("out.csv")["confidence_novelty"].gt(0.5).sum() >= 30
     assert main(["report", "out.h5ad", "-o", "page.html"]) == 0
     assert main(["report", "out.h5ad", "-o", "again.html", "--n-pcs", "5"]) == 1
