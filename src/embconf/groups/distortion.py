@@ -53,7 +53,7 @@ def group_table(layout: Layout, groups: pd.Categorical, spacing: np.ndarray) -> 
         rows.append((*extents, np.median(spacing[cells])))
     places, widths, centres, spreads, spacing = map(np.array, zip(*rows, strict=True))
     sized = (n_cells >= MIN_ISLAND) & (spreads > 0) & (widths > 0)
-    usual = sized & (n_cells >= min(MIN_LABEL_SIZE, n_cells[sized].max(initial=0)))
+    usual = sized & (n_cells >= min(MIN_LABEL_SIZE, int(n_cells[sized].max(initial=0))))
     ratio = np.log(np.where(sized, widths, np.nan) / np.where(sized, spreads, 1))
     ratio, spacing = (v - np.median(v[usual] if usual.any() else v) for v in (ratio, spacing))
     # t-SNE and UMAP give every cell the same room. A size is odd only against the map's own habit.

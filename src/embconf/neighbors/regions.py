@@ -64,7 +64,7 @@ def find_centres(
         homes = _homes(sample, np.zeros_like(origin), centres)[0]
         sizes = np.bincount(homes)
         members = sparse.csr_array(((1 / sizes[homes]).astype("f4"), (homes, np.arange(size))))
-        centres = (members @ sample)[sizes >= min(_MIN_SAMPLED, sizes.max())]
+        centres = (members @ sample)[sizes >= min(_MIN_SAMPLED, int(sizes.max()))]
     return centres
 
 
