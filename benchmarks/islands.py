@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -19,9 +18,12 @@ from embconf.groups.islands import find_islands
 from embconf.groups.layout import Data, Layout
 from embconf.groups.link_strength import joins
 from embconf.groups.populations import find_populations
+from embconf.io.results import read_results
 from embconf.neighbors import search
 from embconf.neighbors.graph import StoredGraph
 from embconf.neighbors.label_shares import label_sizes
+from embconf.report.findings import Findings
+from embconf.report.words.verdict import state_of
 
 #: An island is a type if each holds this share of the other.
 MOSTLY = 0.8
@@ -148,7 +150,7 @@ def whole_maps() -> None:
     for name, basis in product([*datasets.single_cell(), "mnist_test", "fashion_test"], BASES):
         adata = datasets.prepared(name)
         embconf.tl.confidence(adata, basis=basis, use_rep="source")
-        called = re.search(r" is (\w+)", embconf.tl.summary(adata).attrs["verdict"])[1]
+        called = state_of(Findings(read_results(adata)))
         rows.append({"name": name, "basis": basis, "called": called})
     table = pd.DataFrame(rows)
     show("Default maps", pd.crosstab(table["basis"], table["called"]))

@@ -36,12 +36,12 @@ def _timed(name: str, folder: Path) -> str:
     return f"{first.seconds:.2f}{again}" + f", {first.peak:.1f} GiB" * (first.peak > 2)
 
 
-def functions(*inputs: str) -> None:
+def functions() -> None:
     """Each process starts as a notebook's does: with scanpy imported, and the cells in memory."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["scanpy", "matplotlib.pyplot"])
-    for title in inputs or INPUTS:
-        adata = ad.read_h5ad(INPUTS[title]())
+    for title, file in INPUTS.items():
+        adata = ad.read_h5ad(file())
         adata.obsm["X_pc2"] = adata.obsm["X_pca"][:, :2].copy()
         adata.obs["known"] = np.arange(adata.n_obs) % 10 > 0
         print(f"## {title}, {adata.n_obs:,} cells: seconds at first (and again)", flush=True)

@@ -52,12 +52,12 @@ def first_large_call() -> None:
             print(f"{title}: {run(f'{read}; embconf.tl.confidence(adata)', NUMBA_CACHE_DIR=cache)}")
 
 
-def commands(*inputs: str) -> None:
+def commands() -> None:
     with tempfile.TemporaryDirectory() as folder:
         lines = {"--help": ["--help"], "demo": ["demo", "-o", folder]}
         scored = f"{folder}/scored.h5ad"
-        for title in inputs or INPUTS:
-            given = [str(INPUTS[title]()), "-q", "-f", "-o"]
+        for title, file in INPUTS.items():
+            given = [str(file()), "-q", "-f", "-o"]
             lines |= {
                 f"score, {title}": ["score", *given, scored, "-l", LABEL],
                 f"report, {title}": ["report", scored, *given[1:], f"{folder}/page.html"],

@@ -22,6 +22,5 @@ def as_links(
 def mutual_components(near: np.ndarray, lengths: np.ndarray, reach: np.ndarray) -> np.ndarray:
     """Number the sets in which each cell is joined to those `near` it whose `reach` it is in."""
     # Asking both cells keeps a few stragglers from bridging two dense islands.
-    return connected_components(as_links(near, np.float64, lengths <= reach[near]), directed=False)[
-        1
-    ]
+    joined = as_links(near, np.float64, lengths <= reach[near])
+    return connected_components(joined, directed=False)[1]
