@@ -77,6 +77,15 @@ def test_a_query_of_one_type_is_novel_only_if_the_type_is(reference, projected, 
     )
 
 
+@pytest.mark.parametrize(("n_new", "verdict"), [(150, "sound"), (190, "flawed")])
+def test_a_projection_of_mostly_novel_cells_is_not_sound(reference, projected, n_new, verdict):
+    query = projected(MIXED | {"e": n_new})
+    embconf.tl.query(query, reference)
+    assert query.uns["confidence"]["verdict"] == verdict
+    text = embconf.tl.summary(query).attrs["verdict"]
+    assert ("the reference is unlike most of its cells" in text) == (verdict == "flawed")
+
+
 def test_a_batch_shift_is_said_once_and_hides_no_new_type(reference, projected, capsys):
     query = projected(MIXED, shift=np.random.default_rng(1).normal(0, 2, 20))
     embconf.tl.query(query, reference)
@@ -94,6 +103,8 @@ def test_no_cell_is_ok_where_the_whole_query_is_unlike_the_reference(reference, 
     assert query.uns["confidence"]["reference"]["offset"] == "unlike"
     assert (query.obs["confidence_reason"] == "ok").sum() == 0
     assert (query.obs["confidence_reason"] == "novel").mean() < 0.5
+    text = embconf.tl.summary(query).attrs["verdict"]
+    assert "is sound" not in text and "Next, integrate" in text
 
 
 def test_cells_put_among_another_type_are_misplaced(reference, projected):

@@ -55,6 +55,11 @@ def test_a_torn_map_is_not_called_sound(adata):
     assert re.match(r"The t-SNE is (torn|flawed).*No gap in the data", verdict_of(adata))
 
 
+def test_numbered_clusters_are_called_so(adata):
+    adata.obs["leiden"] = adata.obs["cell_type"].cat.codes.astype(str)
+    assert re.search(r"places of cluster [12] \(", verdict_of(adata, "leiden"))
+
+
 def test_a_shuffled_map(adata):
     adata.obsm["X_tsne"] = np.random.default_rng(0).permutation(adata.obsm["X_tsne"])
     text = verdict_of(adata, "cell_type")

@@ -56,6 +56,14 @@ def test_both_halves_of_a_tear_are_unsupported(types, move):
     assert table.at[other, "nearest"] == half
 
 
+def test_only_the_smaller_side_of_each_tear_counts_against_the_map(types):
+    adata = types({"a": 200, "b": 200, "c": 2000})
+    points = adata.obsm["X_tsne"]
+    points[:400][points[:400, 1] > 0.4] += [0, 40]
+    assert embconf.tl.summary(adata).attrs["verdict"].startswith("The t-SNE is sound")
+    assert (adata.uns["confidence"]["islands"]["table"]["verdict"] == "unsupported").sum() == 4
+
+
 @pytest.mark.parametrize(
     ("n_cells", "distance", "verdict"),
     [(12, 20, "distinct"), (5, 5, "unclear"), (60, 9, "distinct")],
@@ -71,6 +79,10 @@ def test_a_rare_type_is_distinct_if_it_has_the_cells_to_show_it(
     assert table.at["island 1", "verdict"] == "distinct"
 
 
+def gap_between(data, groups):
+    return Borders(Data(data, search(data, 20).indices), groups.astype(int)).between(0, 1)
+
+
 @pytest.mark.parametrize(
     ("depth", "verdict"), [(0.2, "unsupported"), (0.45, "unclear"), (0.7, "distinct")]
 )
@@ -80,8 +92,35 @@ def test_a_sure_dip_is_judged_by_its_depth(depth, verdict):
     line = line[(np.abs(line) > 0.4) | (rng.random(len(line)) > depth)]
     # The noise widens each neighbourhood, so that the border reaches far into both halves.
     data = np.column_stack([line, rng.normal(0, 1, (len(line), 12))]).astype(np.float32)
-    gap = Borders(Data(data, search(data, 20).indices), (line > 0).astype(int)).between(0, 1)
-    assert gap.verdict == verdict
+    assert gap_between(data, line > 0).verdict == verdict
+
+
+@pytest.mark.parametrize(("moat", "verdict"), [(0, "unsupported"), (0.4, "unclear")])
+def test_a_gap_that_runs_around_a_group_is_not_denied(moat, verdict):
+    data = np.random.default_rng(0).uniform(-2, 2, (4000, 3))
+    radius = np.linalg.norm(data, axis=1)
+    kept = (radius < 1.1) | (radius > 1.1 + moat)
+    assert gap_between(data[kept], radius[kept] < 1.1).verdict == verdict
+
+
+@pytest.mark.parametrize(("n_beyond", "gap"), [(90, 1), (110, 0)])
+def test_a_valley_that_runs_through_the_other_group_parts_nothing(n_beyond, gap):
+    own = np.linspace(10, 11, 200)
+    other = np.append(np.linspace(0, 1, 800), np.linspace(10.4, 10.6, n_beyond))
+    assert find_valley(own, other, own[:0]).gap == pytest.approx(gap, abs=0.01)
+
+
+@pytest.mark.parametrize(("void", "verdict"), [(0, "unsupported"), (0.5, "distinct")])
+def test_large_groups_are_sampled_whatever_their_order(monkeypatch, void, verdict):
+    rng = np.random.default_rng(0)
+    data = np.column_stack([rng.uniform(-2, 2, 4000), rng.normal(size=(4000, 12))])
+    data = np.float32(data[np.abs(data[:, 0]) > void])
+    whole = gap_between(data, data[:, 0] > 0)
+    monkeypatch.setattr("embconf.groups.gaps._N_TESTED", 500)
+    sampled, shuffled = (gap_between(d, d[:, 0] > 0) for d in (data, rng.permutation(data)))
+    assert whole.verdict == sampled.verdict == verdict
+    assert 300 < min(map(len, sampled.places[:2])) < 600 < min(map(len, whole.places[:2]))
+    assert sampled.gap == pytest.approx(shuffled.gap)
 
 
 def test_copies_of_one_cell_prove_nothing(types, move):
@@ -116,7 +155,7 @@ def test_groups_chosen_from_the_data_fool_a_t_test_but_not_this_one():
     for seed in range(60):
         data = np.random.default_rng(seed).uniform(size=(300, 3))
         groups = (data[:, 0] > 0.5).astype(int)
-        found.append(Borders(Data(data, search(data, 20).indices), groups).between(0, 1).p_value)
+        found.append(gap_between(data, groups).p_value)
         usual.append(stats.ttest_ind(data[groups == 0, 0], data[groups == 1, 0]).pvalue)
     assert max(usual) < 1e-10
     assert np.mean(np.array(found) <= 0.05) <= 0.05
@@ -140,13 +179,14 @@ def test_the_gap_is_the_share_of_the_density_that_is_missing(depth):
     assert find_valley(right, left, between).gap == pytest.approx(depth, abs=0.02)
 
 
-@pytest.mark.parametrize("label_key", ["type", None])
+@pytest.mark.parametrize("label_key", ["type", "leiden", None])
 def test_a_batch_is_named_only_where_its_type_lies_elsewhere_too(types, label_key):
     first, second = types({"a": 300, "b": 200, "own": 60}), types({"a": 250, "b": 150}, seed=1)
     first.X[-60:, 4] += 40
     second.X[:, 1] += 12
     adata = ad.concat({"one": first, "two": second}, label="run", index_unique="-")
     adata.obsm["X_tsne"] = adata.X[:, :2] + 0.05 * adata.X[:, 2:4]
+    adata.obs["leiden"] = adata.obs.groupby(["type", "run"], observed=True).ngroup().astype(str)
     table = islands_of(adata, label_key=label_key, batch_key="run")
     assert table["batch"].tolist()[:4] == ["one", "two", "one", "two"]
     assert pd.isna(table.at["island 5", "batch"])

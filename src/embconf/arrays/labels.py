@@ -8,6 +8,11 @@ import numpy as np
 import pandas as pd
 
 
+def is_cluster_number(name: object) -> bool:
+    """scanpy, Seurat and Cell Ranger name their clusters so."""
+    return str(name).isdecimal()
+
+
 def as_labels(values: Any, what: str) -> pd.Categorical:
     """Return labels as text categories, none unused. Missing ones have the code -1."""
     if np.ndim(values) != 1:

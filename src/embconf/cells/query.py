@@ -33,6 +33,8 @@ class QueryScores(NamedTuple):
     nearest: sparse.csr_array
     verdict: str
     offset: str
+    #: Whether the reference is unlike most of the cells.
+    foreign: bool
 
 
 def score_query(
@@ -74,4 +76,7 @@ def score_query(
     if len(cells) > 1:
         nearest = sparse.csr_array(search(cells[order], 1).to_graph(order, len(cells)))
     verdict = verdict_of(ranks, placement[~novel]) if len(ranks) else "sound"
-    return QueryScores(columns, fields.features(both)[rows], nearest, verdict, found.offset)
+    foreign = bool(found.offset == "unlike" or novel.mean() > 0.5)
+    verdict = "flawed" if foreign and verdict == "sound" else verdict
+    features = fields.features(both)[rows]
+    return QueryScores(columns, features, nearest, verdict, found.offset, foreign)

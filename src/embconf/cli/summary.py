@@ -23,7 +23,7 @@ def summarise(findings: Findings) -> dict[str, Any]:
         "key": results.key,
         "params": {name: np.asarray(value).item() for name, value in results.params.items()},
         "in_sample": results.in_sample,
-        "verdict": "flawed" if (state := state_of(findings)) in {"torn", "shattered"} else state,
+        "verdict": results.verdict if state_of(findings) == results.verdict else "flawed",
         "summary": " ".join(verdict(findings)),
         "methods": methods(findings),
         "n_cells": len(confidence),

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from embconf.arrays.matrix import as_block
+from embconf.arrays.order import row_hashes
 from embconf.groups.layout import Data
-from embconf.groups.valley import along_axis, find_valley
+from embconf.groups.valley import Valley, across_border, along_axis, find_valley
 from embconf.runtime import kernel
 
 VERDICTS = ("distinct", "unclear", "unsupported")
@@ -23,6 +26,9 @@ _MIN_CELLS, _FAR_APART = 10, 2.2
 #: A trajectory bends, and two long stretches of it pile up at the ends of any straight axis. So
 #: cells are taken only this many neighbours deep, and within a tube that holds most of the border.
 _HOPS, _TUBE, _MIN_IN_TUBE = 3, 0.9, 30
+#: Large groups are sampled: to this many cells of the smaller, and to this many in all where a
+#: bent border is followed.
+_N_TESTED, _N_FOLLOWED = 5000, 2000
 #: A bridge is broken where this share of its length holds no cell.
 _VOID = 0.15
 #: A stray has under this share of the neighbours in its group that the group's cells usually have.
@@ -116,22 +122,49 @@ class Borders:
         return sides[group], sides[other]
 
     def _gap(self, inner: np.ndarray, outer: np.ndarray) -> Gap:
+        sets = self._around_border(inner, outer)
+        valley = find_valley(*(places := along_axis(*sets)))
+        p_value = self._p_value(valley)
+        n_cells = min(len(np.unique(side)) for side in places[:2])
+        too_few = n_cells < _MIN_CELLS or valley.separation >= _FAR_APART
+        if valley.gap >= MIN_GAP / 2 and p_value <= ALPHA:
+            verdict = "distinct" if valley.gap >= MIN_GAP else "unclear"
+        elif (too_few and not valley.gap < MIN_GAP) or self._dips_where_bent(sets, places):
+            verdict = "unclear"
+        else:
+            verdict = "unsupported"
+        return Gap(valley.gap, p_value, verdict, places)
+
+    def _around_border(self, inner: np.ndarray, outer: np.ndarray) -> list[np.ndarray]:
+        """Return the values of each group's cells near the border, and of any others there."""
         own, other = (_behind(self.neighbors, self.groups, border) for border in (inner, outer))
         around = self._incoming[np.concatenate([own, other])].indices
         theirs = self.groups[around]
         around = around[(theirs != self.groups[own[0]]) & (theirs != self.groups[other[0]])]
-        sets = [self.values[cells] for cells in (own, other, pd.unique(around))]
-        places = along_axis(*_within_tube(sets, len(inner), len(outer)))
-        valley = find_valley(*places)
+        sets = [inner, outer, own, other, pd.unique(around)]
+        if (share := _N_TESTED / min(len(own), len(other))) < 1:
+            # All are thinned alike, or their densities would change.
+            share = max(share, *(self._lots[border].min() for border in (inner, outer)))
+            sets = [cells[self._lots[cells] <= share] for cells in sets]
+        return _within_tube([self.values[cells] for cells in sets[2:]], *map(len, sets[:2]))
+
+    @cached_property
+    def _lots(self) -> np.ndarray:
+        """For each cell, a number from 0 to 1 that is as good as random, whatever its row."""
+        return row_hashes(as_block(self.values)) / 2.0**64
+
+    def _p_value(self, valley: Valley) -> float:
         # The map chose the groups, and might have torn the data beside any of its cells.
-        p_value = min(1.0, max(valley.chance * self._n_groups, valley.emptiness * len(self.values)))
-        if valley.gap >= MIN_GAP / 2 and p_value <= ALPHA:
-            verdict = "distinct" if valley.gap >= MIN_GAP else "unclear"
-            return Gap(valley.gap, p_value, verdict, places)
-        n_cells = min(len(np.unique(side)) for side in places[:2])
-        open_question = n_cells < _MIN_CELLS or valley.separation >= _FAR_APART
-        verdict = "unclear" if open_question and not valley.gap < MIN_GAP else "unsupported"
-        return Gap(valley.gap, p_value, verdict, places)
+        return min(1.0, max(valley.chance * self._n_groups, valley.emptiness * len(self.values)))
+
+    def _dips_where_bent(self, sets: list[np.ndarray], places: list[np.ndarray]) -> bool:
+        """Maps cut along nearest neighbours, so this dip proves no gap. But it leaves one open."""
+        step = 1 + sum(map(len, sets)) // _N_FOLLOWED
+        few = [cells[np.argsort(at)[::step]] for cells, at in zip(sets, places, strict=True)]
+        if min(map(len, few[:2])) < _MIN_IN_TUBE:
+            return False
+        valley = find_valley(*across_border(*few))
+        return valley.gap >= MIN_GAP and self._p_value(valley) <= ALPHA
 
 
 @kernel

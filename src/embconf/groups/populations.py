@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +36,11 @@ def find_populations(data: Data, groups: np.ndarray) -> Populations:
     search = _Rivals(Borders(data, groups))
     members, tested, mains = search.borders.members, {}, np.arange(groups.max() + 1)
     sizes = {group: len(cells) for group, cells in members.items()}
-    waiting = sorted((size, -group) for group, size in sizes.items())
+    waiting = sorted(members)
     #: For each group that others have joined, its test against the largest of them.
     chips: dict[int, Tested] = {}
     while waiting and len(members) > 1:
-        size, group = heapq.heappop(waiting)
-        if size != len(members.get(group := -group, ())):
-            continue
+        group = waiting.pop()
         rival, gap = tested[group] = search.most_doubtful(group)
         if gap.verdict == "distinct":
             continue
@@ -54,7 +51,8 @@ def find_populations(data: Data, groups: np.ndarray) -> Populations:
             chips[main] = Tested(chip, tested[chip].gap.reversed())
         search.join(main, chip)
         mains[mains == chip] = main
-        heapq.heappush(waiting, (len(members[main]), -main))
+        if main == group:
+            waiting.append(group)
     for group, cells in members.items():
         if group in chips and (len(members) == 1 or sizes[group] < _MAIN_SHARE * len(cells)):
             tested[group] = chips[group]

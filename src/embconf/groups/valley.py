@@ -1,4 +1,4 @@
-"""Whether cells thin out between two groups, along the axis that best parts them."""
+"""Whether cells thin out between two groups, along an axis that parts them."""
 
 from __future__ import annotations
 
@@ -8,12 +8,18 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import betaincc, pdtr
 
+from embconf.neighbors import search_for
+
 #: A group's density is that of the shortest stretch with this share of its cells.
 _BULK = 0.7
 _N_KNOTS = 17
 #: A valley is at least this share of the narrower bulk wide.
 _MIN_WIDTH = 0.5
+#: A valley parts two groups only if the cells of either that lie beyond it are fewer than this
+#: share of the other's.
+_BEYOND = 0.5
 _RIDGE = 0.1
+_N_NEAREST = 3
 
 
 class Valley(NamedTuple):
@@ -51,6 +57,20 @@ def along_axis(own: np.ndarray, other: np.ndarray, around: np.ndarray) -> list[n
     return [*places, (around - (means[0] + means[1]) / 2) @ (whiten @ step)]
 
 
+def across_border(own: np.ndarray, other: np.ndarray, around: np.ndarray) -> list[np.ndarray]:
+    """Place the same three sets by how much nearer they are to the cells of `own` than of `other`.
+
+    This follows a border that bends, as where one group lies amid several others.
+    """
+    cells, distances = np.vstack([own, other, around]), []
+    sets = np.repeat(np.arange(3), [len(own), len(other), len(around)])
+    for number, group in enumerate((own, other)):
+        near = search_for(cells, group, _N_NEAREST + 1).distances
+        # A group's own cells find themselves first.
+        distances.append(np.where(sets[:, None] == number, near[:, 1:], near[:, :-1]).mean(axis=1))
+    return [(distances[1] - distances[0])[sets == number] for number in range(3)]
+
+
 def find_valley(own: np.ndarray, other: np.ndarray, around: np.ndarray) -> Valley:
     """Find the plainest dip between two groups' places on an axis. Every cell counts towards it.
 
@@ -62,7 +82,8 @@ def find_valley(own: np.ndarray, other: np.ndarray, around: np.ndarray) -> Valle
     bulks = np.searchsorted(line, [_bulk(other), _bulk(own)])
     counts, widths = np.diff(bulks), np.diff(line[bulks])
     left, right = bulks[0, 1], bulks[1, 0]
-    if left >= right:
+    beyond = np.sum(other >= line[right]) / len(own), np.sum(own <= line[left]) / len(other)
+    if left >= right or max(beyond) >= _BEYOND:
         return Valley()
     if not counts.all():  # All of a group's cells are copies of one.
         return Valley(gap=np.nan)

@@ -184,7 +184,11 @@ def write_query(
         ("obsm", f"{key}_cap"): stored_form(cap),
     }
     params = {"basis": next(iter(inputs.coordinates)), **inputs.params}
-    reference = {"points": query.base.embedding.astype(np.float32), "offset": scores.offset}
+    reference = {
+        "points": query.base.embedding.astype(np.float32),
+        "offset": scores.offset,
+        "foreign": scores.foreign,
+    }
     reference |= {"label_key": params.pop("label_key")} if "label_key" in params else {}
     record = {
         "params": params,

@@ -137,6 +137,11 @@ class Results:
         """Of a query: its reference's `points`, any `label_key`, and its `offset` from it."""
         return self.adata.uns[self.key].get("reference")
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether this is a query that is flawed for being mostly unlike its reference."""
+        return self.verdict == "flawed" and bool((self.reference or {}).get("foreign"))
+
     @cached_property
     def scored(self) -> np.ndarray:
         return ~np.isnan(self.values("confidence"))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from embconf.arrays.labels import is_cluster_number
 from embconf.groups.batches import batch_shares, commonest
 from embconf.groups.distortion import group_table, spacings, stretch
 from embconf.groups.island_table import evidence, island_table
@@ -44,7 +45,11 @@ def island_record(
         table["label"] = pd.Categorical.from_codes(codes, labels.categories)
         table["label_share"] = shares
     if batches is not None:
-        codes = batch_shares(shapes.layout, batches.codes, None if labels is None else labels.codes)
+        # Clusters are found in the same data, so a batch that lies apart has clusters of its own.
+        if labels is None or all(map(is_cluster_number, labels.categories)):
+            codes = batch_shares(shapes.layout, batches.codes, None)
+        else:
+            codes = batch_shares(shapes.layout, batches.codes, labels.codes)
         table["batch"] = pd.Categorical.from_codes(codes, batches.categories)
     if genes:
         found = marker_genes(shapes, {island: test.nearest for island, test in tested.items()})

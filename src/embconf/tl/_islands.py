@@ -55,8 +55,8 @@ def islands(
         for the map's having chosen them. Missing where the map was compared with a graph.
     `verdict`
         `distinct` if the gap is at least 0.5, at a p-value of at most 0.05; `unclear` if there
-        are too few cells to tell, if it is as sure but only 0.25 or more, or if there is no other
-        island; else `unsupported`.
+        are too few cells to tell, if it is as sure but only 0.25 or more, if it shows only along a
+        bent border, or if there is no other island; else `unsupported`.
     `label`, `label_share`
         With labels: its commonest, and that label's share of its cells.
     `batch`

@@ -87,7 +87,8 @@ def query(
         With labels: the commonest among its nearest in the reference. Missing for a novel cell.
     `uns["confidence"]`
         As in `tl.confidence`, and under `"reference"` its map and the query's `offset` from it:
-        `none`, `shifted` as a whole, or `unlike` it even so.
+        `none`, `shifted` as a whole, or `unlike` it even so. A query that is `unlike` it, or
+        mostly `novel`, is at best `flawed`.
 
     Examples
     --------

@@ -48,6 +48,7 @@ _SENTENCES = {
     "mixed": "{cells} lie between groups in the data too, so no map could place them better",
     "label_conflict": "{cells} lie wholly among one other type, so their label may be wrong",
 }
+FOREIGN = "The reference is unlike most of these cells, so their places say little"
 OFFSETS = {
     "shifted": "The whole query is shifted, as a batch is; cells were judged without that shift",
     "unlike": "The whole query is unlike the reference, so no cell is ok: integrate the two first",

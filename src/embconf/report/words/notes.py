@@ -9,7 +9,7 @@ import numpy as np
 from embconf.cells.verdict import WARNINGS
 from embconf.io.inputs import UNEXPLAINED
 from embconf.io.results import DATA_CHANGED, Results
-from embconf.report.words.cells import OFFSETS
+from embconf.report.words.cells import FOREIGN, OFFSETS
 from embconf.report.words.phrases import shorten
 
 
@@ -27,14 +27,13 @@ def result_notes(results: Results) -> list[str]:
 
 
 def doubt_notes(results: Results) -> list[str]:
-    doubts = {
-        UNEXPLAINED: not results.explained,
-        DATA_CHANGED: results.data_changed,
-    }
-    doubts = {note: results.verdict == name for name, note in WARNINGS.items()} | doubts
-    offset = (results.reference or {}).get("offset")
-    doubts |= {note: offset == name for name, note in OFFSETS.items()}
-    return [note for note, applies in doubts.items() if applies]
+    notes = [
+        FOREIGN if results.is_foreign else WARNINGS.get(results.verdict or ""),
+        None if results.explained else UNEXPLAINED,
+        DATA_CHANGED if results.data_changed else None,
+        OFFSETS.get((results.reference or {}).get("offset", "")),
+    ]
+    return list(filter(None, notes))
 
 
 def subset_notes(results: Results) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from embconf.arrays.labels import is_cluster_number
 from embconf.io.maps import plain_name, technique_name
 from embconf.io.results import Results
 
@@ -50,6 +51,10 @@ def data_name(results: Results) -> str:
         name = f"{first} dimensions of '{source.use_rep}'"
     name += ", after log-normalising" if source.log_normalised else ""
     return name if source.metric == "euclidean" else f"{name}, by {source.metric} distance"
+
+
+def group_name(name: object) -> str:
+    return f"cluster {name}" if is_cluster_number(name) else shorten(name)
 
 
 def shorten(name: object, most: int = 48) -> str:

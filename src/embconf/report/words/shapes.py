@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from embconf.arrays.labels import is_cluster_number
 from embconf.neighbors.label_shares import MIN_LABEL_SIZE
-from embconf.report.words.phrases import N_NAMED, listed, shorten
+from embconf.report.words.phrases import N_NAMED, group_name, listed
 
 #: Sizes may be read up to this factor between groups, and distances from this correlation.
 _TRUE_SIZES, _TRUE_DISTANCES = 1.5, 0.85
@@ -16,16 +17,16 @@ _NEARLY_ALL = 0.9
 ISLANDS = {
     "distinct": "The data has a gap around {}.",
     "unsupported": "No gap in the data was found around {}.",
-    "unclear": "The dip in the data is too shallow, or the cells too few, to tell for {}.",
+    "unclear": "The evidence is too weak to tell whether the data has a gap around {}.",
 }
 LINKS = {
     "false_split": "are drawn apart, but no gap was found between them in the data",
     "false_contact": "touch on the map, but next to no cells lie between them in the data",
 }
 _CONCERNS = {
-    "too_large": "{name} is drawn too large.",
-    "too_small": "{name} is drawn too small.",
-    "false_neighbor": "{name} lies beside {nearest_on_map}, but is most like {nearest_in_data}.",
+    "too_large": "{} is drawn too large.",
+    "too_small": "{} is drawn too small.",
+    "false_neighbor": "{} lies beside {}, but is most like {}.",
 }
 
 
@@ -35,8 +36,9 @@ def island_names(table: pd.DataFrame) -> list[str]:
     def cells(row: Any) -> str:
         share = getattr(row, "label_share", 0)
         if share >= _NEARLY_ALL:
-            return f"{shorten(row.label)} cells"
-        return f"cells, mostly {shorten(row.label)}" if share > 0.5 else "cells"
+            name = group_name(row.label)
+            return f"cells of {name}" if is_cluster_number(row.label) else f"{name} cells"
+        return f"cells, mostly {group_name(row.label)}" if share > 0.5 else "cells"
 
     return [f"{row.Index} ({row.n_cells:,} {cells(row)})" for row in table.itertuples()]
 
@@ -69,7 +71,9 @@ def describe_test(row: pd.Series) -> str:
 def describe_concerns(table: pd.DataFrame) -> list[str]:
     """Name the most distorted groups of `tl.distortion`."""
     return [
-        _CONCERNS[row["concern"]].format(name=name, **row)
+        _CONCERNS[row["concern"]].format(
+            *map(group_name, (name, row["nearest_on_map"], row["nearest_in_data"]))
+        )
         for name, row in table.dropna(subset="concern").head(N_NAMED).iterrows()
     ]
 
@@ -79,7 +83,7 @@ def describe_sizes(table: pd.DataFrame, stretch: np.ndarray) -> str:
     ratios = large["size_ratio"]
     if len(large) > 1 and 2 * large["n_cells"].sum() > table["n_cells"].sum():
         factor = ratios.max() / ratios.min()
-        widest, narrowest = shorten(ratios.idxmax()), shorten(ratios.idxmin())
+        widest, narrowest = group_name(ratios.idxmax()), group_name(ratios.idxmin())
         what = f"{widest} is drawn {factor:.1f} times as wide as {narrowest}"
     else:
         factor = np.divide(*np.quantile(stretch, (0.9, 0.1)))
@@ -110,4 +114,4 @@ def describe_stability(table: pd.DataFrame, n_maps: int) -> str:
 
 
 def describe_link(link: Any) -> str:
-    return f"{link.group_a} and {link.group_b} {LINKS[str(link.verdict)]}."
+    return f"{group_name(link.group_a)} and {group_name(link.group_b)} {LINKS[str(link.verdict)]}."

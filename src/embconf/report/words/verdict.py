@@ -9,9 +9,9 @@ from embconf.cells.reasons import DOUBTFUL
 from embconf.cells.verdict import CAUSES, WARNINGS
 from embconf.groups.islands import MIN_ISLAND
 from embconf.report.findings import Findings
-from embconf.report.words.cells import REASONS, describe_novel
+from embconf.report.words.cells import FOREIGN, REASONS, describe_novel
 from embconf.report.words.notes import in_sample_notes, result_notes
-from embconf.report.words.phrases import N_NAMED, listed, map_name, share_of_cells, shorten
+from embconf.report.words.phrases import N_NAMED, group_name, listed, map_name, share_of_cells
 from embconf.report.words.shapes import describe_islands, describe_link, describe_stability
 
 #: A map is shattered if this many of its islands are unsupported, and they are most of them.
@@ -24,9 +24,8 @@ _NAMED_FROM = 0.5
 
 def verdict(findings: Findings) -> list[str]:
     results, state = findings.results, state_of(findings)
-    notes = [
-        n for n in result_notes(results) + in_sample_notes([results]) if n not in WARNINGS.values()
-    ]
+    notes = result_notes(results) + in_sample_notes([results])
+    notes = [note for note in notes if note not in {*WARNINGS.values(), FOREIGN}]
     sentences = [_headline(findings, state), *(f"{note}." for note in notes)]
     if state == "unrelated":
         return [*sentences, f"{CAUSES}.", "Next, find out which, and draw or score the map again."]
@@ -52,14 +51,17 @@ def verdict(findings: Findings) -> list[str]:
 
 
 def state_of(findings: Findings) -> str | None:
-    """Return the stored verdict, unless the islands show worse."""
+    """Return the stored verdict, unless the islands or a query's reference show worse."""
     stored = findings.results.verdict
+    if findings.results.is_foreign:
+        return "foreign"
     if stored == "unrelated" or findings.islands is None:
         return stored
     table = findings.islands.table
     false = table["verdict"] == "unsupported"
-    # The largest is what the others came off, and one speck does not tear a map.
-    if not _is_much(table, false & (false.cumsum() > 1)):
+    # Only the smaller side of a tear counts, so that one speck does not tear a map.
+    came_off = table.index.get_indexer(table["nearest"]) < np.arange(len(table))
+    if not _is_much(table, false & came_off):
         return stored
     if false.sum() >= max(_SHATTERED_FROM, len(table) / 2):
         return "shattered"
@@ -82,6 +84,7 @@ def _headline(findings: Findings, state: str | None) -> str:
         "flawed": f"{name} is flawed: it misplaces {misplaced}.",
         "torn": f"{name} is torn: it draws gaps that the data lacks, and misplaces {misplaced}.",
         "shattered": f"{name} is shattered: the data has no gap around most of its islands.",
+        "foreign": f"{name} may not be read: the reference is unlike most of its cells.",
         "unrelated": f"{name} is unrelated to the data, so nothing on it may be read.",
     }[state]
 
@@ -94,7 +97,7 @@ def _doubtful_groups(findings: Findings) -> list[str]:
         return []
     doubts = pd.crosstab(findings.groups, findings.reasons).filter(DOUBTFUL)
     names = [
-        f"{shorten(name)} ({share:.0%} in doubt: {REASONS[doubts.loc[name].idxmax()][0]})"
+        f"{group_name(name)} ({share:.0%} in doubt: {REASONS[doubts.loc[name].idxmax()][0]})"
         for name, share in table["doubtful"].items()
     ]
     return [f"Trust least the places of {listed(names, N_NAMED)}."]
@@ -103,6 +106,8 @@ def _doubtful_groups(findings: Findings) -> list[str]:
 def _next_step(findings: Findings, state: str | None) -> str:
     results, islands = findings.results, findings.islands
     if results.reference is not None:
+        if results.reference["offset"] == "unlike":
+            return "Next, integrate the query with the reference, and draw one map of both."
         if (findings.reasons == "novel").any():
             return "Next, cluster the novel cells by themselves, and take no label for them."
         return "Next, take the reference's labels only for cells that are ok."
