@@ -175,6 +175,18 @@ def test_on_the_printed_page_no_text_overlaps_or_is_cut(adata, n_labels):
     assert any("more groups" in text.get_text() for text in texts) == (n_rows < n_labels)
 
 
+def test_the_printed_page_has_the_groups_of_the_summary_before_it(adata):
+    def names_ductal():
+        texts = embconf.pl.summary(adata, show=False).findobj(Text)
+        return any("ductal" in text.get_text() for text in texts)
+
+    embconf.tl.confidence(adata)
+    embconf.tl.summary(adata, "cell_type")
+    assert names_ductal()
+    del adata.obs["cell_type"]
+    assert not names_ductal()
+
+
 def test_the_commands_give_the_same_verdict_and_a_pdf_with_real_text(
     adata, tmp_path, monkeypatch, capsys
 ):

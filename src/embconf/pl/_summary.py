@@ -18,6 +18,7 @@ from embconf.pl._labels import draw_labels, label_colours, tags_and_names
 from embconf.pl._reasons import REASON_STYLES, draw_reasons
 from embconf.pl._sheet import HEIGHT, MARGIN, WIDTH, Sheet, height_of, wrapped
 from embconf.report.findings import Findings
+from embconf.report.shapes import earlier_column
 from embconf.report.words.cells import TERMS
 from embconf.report.words.methods import methods
 from embconf.report.words.phrases import map_name, shorten
@@ -64,7 +65,7 @@ def summary(
     adata
         Annotated data that `tl.summary`, `tl.confidence` or `tl.query` scored.
     groupby, batch_key
-        As in `tl.summary`.
+        As in `tl.summary`. By default those of its last call, or of `tl.islands`.
     key
         The `key_added` of the scores.
     save
@@ -83,8 +84,10 @@ def summary(
     >>> table = embconf.tl.summary(adata, "bulk_labels")
     >>> figure = embconf.pl.summary(adata, save="report.pdf")
     """
+    results = read_results(adata, key)
+    groupby = groupby or earlier_column(results, "label_key")
     with log.running(None):
-        figure = draw_sheet(Findings(read_results(adata, key), groupby, batch_key), ax)
+        figure = draw_sheet(Findings(results, groupby, batch_key), ax)
     if save is not None:
         with atomic_path(save) as scratch:
             figure.savefig(scratch, format=Path(save).suffix[1:] or "pdf")

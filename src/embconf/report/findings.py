@@ -15,7 +15,7 @@ from embconf.groups.islands import MIN_ISLAND
 from embconf.groups.splits_and_contacts import Links
 from embconf.io.results import Results
 from embconf.io.shapes import Shapes, needed, stored
-from embconf.report.shapes import distortion_record, island_record, read_groups
+from embconf.report.shapes import distortion_record, earlier_column, island_record, read_groups
 
 
 class Found(NamedTuple):
@@ -46,8 +46,7 @@ class Findings:
         labels = self.shapes.labels(results.label_key_if_there)
         has_labels = labels is not None and len(labels.categories) > 0
         self.groupby = groupby or (results.label_key if has_labels else None)
-        earlier = (stored(results, "islands") or {}).get("batch_key")
-        self.batch_key = batch_key or (earlier if earlier in results.adata.obs.columns else None)
+        self.batch_key = batch_key or earlier_column(results, "batch_key")
         self.reasons = pd.Categorical(results.column("reason"))
         #: Whether the shapes can be measured now.
         self.has_shapes = (

@@ -14,7 +14,8 @@ from embconf.groups.island_table import evidence, island_table
 from embconf.groups.populations import find_populations
 from embconf.io.columns import read_labels
 from embconf.io.marker_genes import marker_genes
-from embconf.io.shapes import Shapes
+from embconf.io.results import Results
+from embconf.io.shapes import Shapes, stored
 from embconf.maps.global_correlation import DistantPairs
 from embconf.report.words.shapes import describe_distances, describe_sizes
 
@@ -55,7 +56,14 @@ def island_record(
         found = marker_genes(shapes, {island: test.nearest for island, test in tested.items()})
         table["genes"] = [found.get(island, "") for island in range(len(table))]
     counts = [evidence(tested[i].gap if i in tested else None) for i in range(len(table))]
-    return {"table": table, "evidence": np.array(counts), "batch_key": batch_key or ""}
+    columns = {"label_key": label_key or "", "batch_key": batch_key or ""}
+    return {"table": table, "evidence": np.array(counts), **columns}
+
+
+def earlier_column(results: Results, argument: str) -> str | None:
+    """Return the `label_key` or `batch_key` of the stored islands, if `obs` still has it."""
+    column = (stored(results, "islands") or {}).get(argument)
+    return column if column in results.adata.obs.columns else None
 
 
 def distortion_record(
