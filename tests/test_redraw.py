@@ -58,6 +58,19 @@ def test_data_without_gaps_gets_no_island(shape):
     assert len(embconf.tl.islands(adata)) == 1
 
 
+@pytest.mark.parametrize("noise", [0.1, 1.2])
+def test_a_filled_sheet_is_not_drawn_as_a_ring(noise):
+    rng = np.random.default_rng(0)
+    sheet = rng.uniform(-5, 5, (800, 2))
+    adata = ad.AnnData(
+        np.float32(np.pad(sheet, [(0, 0), (0, 28)]) + rng.normal(0, noise, (800, 30)))
+    )
+    embconf.tl.redraw(adata)
+    true, drawn = (np.linalg.norm(p - p.mean(axis=0), axis=1) for p in (sheet, adata.obsm[KEY]))
+    inner = [np.mean(radii < np.median(radii) / 2) for radii in (true, drawn)]
+    assert inner[1] > inner[0] / 2
+
+
 def test_the_measures_are_those_of_both_maps_and_the_old_one_stays(redrawn, adata):
     np.testing.assert_array_equal(redrawn.obsm["X_tsne"], adata.obsm["X_tsne"])
     assert list(redrawn.obs) == list(adata.obs)

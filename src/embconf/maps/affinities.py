@@ -19,6 +19,8 @@ from embconf.structure.axes import LocalAxes, mean_over
 _N_LEARNT, _PERPLEXITY, _PLAIN_PERPLEXITY = 90, 70, 15
 #: The noise is that between a cell and this many neighbours, and smoothing takes as many.
 _N_CLOSEST, _SMOOTHING = 8, 0.3
+#: This share of the cells lie nearest the centre, within these shares of the median distance.
+_INNERMOST, _FILLED_TO_HOLLOW = 0.02, (0.35, 0.55)
 #: The two learnt metrics, and the data's own.
 _SHARES = (2, 1, 1.8)
 #: A neighbour in the data counts fully if it has this share of so many learnt ones in common.
@@ -45,18 +47,15 @@ class Affinities:
         def nearest(points: np.ndarray, k: int) -> Neighbors:
             return search(np.ascontiguousarray(points, np.float32), k, seed=reference.seed)
 
-        def shortened(points: np.ndarray, power: float) -> np.ndarray:
-            # Depth and cell size mostly change a cell's distance from the centre.
-            return points / (np.linalg.norm(points, axis=1, keepdims=True) ** power + 1e-9)
-
         closest = reference.narrow.neighbors.indices[:, :_N_CLOSEST]
         whitened = LocalAxes.of(values, closest).weighted(0.5)
         closest = nearest(whitened, _N_CLOSEST).indices
         smoothed = whitened + _SMOOTHING * mean_over(closest, whitened)
         # Better neighbours tell the noise better.
-        again = LocalAxes.of(values, closest).weighted(1)
-        learnt = nearest(shortened(again, 0.5), k), nearest(shortened(smoothed, 0.75), k)
-        return cls(values, reference.neighbors, learnt)
+        again = LocalAxes.of(values, closest)
+        hollow = _hollowness(again)
+        metrics = _shortened(again.weighted(1), 0.5 * hollow), _shortened(smoothed, 0.75 * hollow)
+        return cls(values, reference.neighbors, tuple(nearest(points, k) for points in metrics))
 
     def among(self, kept: np.ndarray) -> Affinities:
         def left(near: Neighbors) -> Neighbors:
@@ -85,6 +84,18 @@ class Affinities:
         common = np.transpose([shared_neighbors(learnt, learnt[ends]) for ends in plain.indices.T])
         weights = Neighbors(plain.indices, np.minimum(common / _IN_COMMON, 1))
         return weights.to_graph(np.arange(len(learnt)), len(learnt))
+
+
+def _shortened(points: np.ndarray, power: float) -> np.ndarray:
+    """Depth and cell size mostly change a cell's distance from the centre."""
+    return points / (np.linalg.norm(points, axis=1, keepdims=True) ** power + 1e-9)
+
+
+def _hollowness(axes: LocalAxes) -> float:
+    """Return 1 if no cells lie near the centre, and 0 where shortening would make a ring."""
+    radii = np.linalg.norm(axes.weighted(4), axis=1)  # Noise would keep any cell off the centre.
+    innermost, median = np.quantile(radii, (_INNERMOST, 0.5))
+    return float(np.interp(innermost / (median or 1), _FILLED_TO_HOLLOW, (0, 1)))
 
 
 def _blend(parts: list[sparse.csr_matrix]) -> sparse.csr_matrix:
