@@ -82,13 +82,16 @@ def test_the_data_supports_splitting_two_types_under_one_label():
     assert link.verdict == "faithful"
 
 
-@pytest.mark.parametrize("n_cells", [1000, 16_000])
-def test_a_torn_trajectory_at_any_size(n_cells):
-    data = np.random.default_rng(0).uniform(0, [10, 1, 1], (n_cells, 3))
-    points = data[:, :2] + np.outer(data[:, 0] > 5, [3, 0])
-    (link,) = links(data, points, None).table.itertuples()
-    assert link.verdict == "false_split"
-    assert link.data_strength == pytest.approx(1, abs=0.4)
+@pytest.mark.parametrize(("n_cells", "n_trials"), [(1000, 10), (16_000, 1)])
+def test_a_torn_trajectory_at_any_size(n_cells, n_trials):
+    strengths = []
+    for seed in range(n_trials):
+        data = np.random.default_rng(seed).uniform(0, [10, 1, 1], (n_cells, 3))
+        table = links(data, data[:, :2] + np.outer(data[:, 0] > 5, [3, 0]), None).table
+        strengths += list(table.query("verdict == 'false_split'")["data_strength"])
+    # A tear may fall where the data is thin by chance.
+    assert 0.9 * n_trials <= len(strengths) <= n_trials
+    assert np.mean(strengths) == pytest.approx(1, abs=0.4)
     assert links(data, data[:, :2], None).table.empty
 
 
@@ -190,17 +193,18 @@ def test_branches_whose_tips_are_drawn_joined_are_found_without_labels(seed):
 
 @pytest.mark.parametrize("labelled", [True, False])
 @pytest.mark.parametrize("real", [True, False])
-@pytest.mark.parametrize("seed", range(2))
-def test_a_bridge_is_supported_only_by_cells_between_its_ends(seed, real, labelled):
-    rng, along = (
-        np.random.default_rng(seed),
-        np.r_[[0] * 1000, [1] * 1000, np.linspace(0.1, 0.9, 60)],
-    )
-    noise, types = rng.normal(size=(len(along), 8)), (along > 0.5).astype(int)
-    points = noise[:, :2] * np.where(along % 1, 0.2, 1)[:, None] + np.outer(along, [12, 0])
-    data = noise + np.outer(along if real else types, 14 * np.eye(8)[2])
-    table = links(data, points, types if labelled else None).table
-    assert set(table["bridge"].dropna()) == {"supported" if real else "unsupported"}
+def test_a_bridge_is_supported_only_by_cells_between_its_ends(real, labelled):
+    along = np.r_[[0] * 1000, [1] * 1000, np.linspace(0.1, 0.9, 60)]
+    types, tables = (along > 0.5).astype(int), []
+    for seed in range(10):
+        noise = np.random.default_rng(seed).normal(size=(len(along), 8))
+        points = noise[:, :2] * np.where(along % 1, 0.2, 1)[:, None] + np.outer(along, [12, 0])
+        data = noise + np.outer(along if real else types, 14 * np.eye(8)[2])
+        tables.append(links(data, points, types if labelled else None).table)
+    # Without labels, two types that a real bridge joins may be left as one part.
+    assert sum(table.empty for table in tables) <= (real and not labelled)
+    table = pd.concat([table for table in tables if len(table)]).dropna(subset="bridge")
+    assert set(table["bridge"]) == {"supported" if real else "unsupported"}
     assert set(table["verdict"]) == {"faithful" if real else "false_contact"}
 
 

@@ -12,7 +12,7 @@ from embconf.arrays.order import content_order
 from embconf.groups.gaps import Borders
 from embconf.groups.islands import by_size
 from embconf.groups.layout import Data, Layout
-from embconf.groups.link_strength import BRIDGE, Joins, false_contacts, joins, pooled
+from embconf.groups.link_strength import BRIDGE, TOUCHING, Joins, false_contacts, joins, pooled
 from embconf.groups.members import pieces_of
 from embconf.groups.populations import find_populations
 from embconf.neighbors.label_shares import commonest_label
@@ -21,6 +21,8 @@ from embconf.structure.louvain import Graph, louvain
 _RESOLUTION = 1.0
 #: A bridge has under this share of the width of the narrower lobe.
 _NARROW = 0.3
+#: Patches that only border each other on the map have a strength of about 1.
+_OVERLAID = 5
 
 
 class Patches(NamedTuple):
@@ -69,12 +71,20 @@ def _kinds(layout: Layout, patches: np.ndarray, populations: np.ndarray) -> np.n
     # Two branches are joined at their root, which would hide it where their tips touch.
     joined = pooled(in_data.links, kinds, len(kinds))[kinds[a], kinds[b]] >= BRIDGE
     suspect = false_contacts(in_data, on_map, a, b) & (joined | (kinds[a] == kinds[b]))
+    suspect &= ~_joined_through_overlaid(in_data, on_map)[a, b]
     if suspect.any():
         borders = Borders(layout.data, patches)
         for pair in np.column_stack([a, b])[suspect]:
             if not borders.between(*pair).is_bridged:
                 kinds[pair] = -1 - pair
     return pd.factorize(kinds)[0]
+
+
+def _joined_through_overlaid(in_data: Joins, on_map: Joins) -> sparse.csr_array:
+    """Patches of one type that are drawn over each other all touch what any of them leads to."""
+    joined = in_data.strength >= TOUCHING
+    through = joined.multiply(on_map.strength >= _OVERLAID) @ joined
+    return sparse.csr_array(through + through.T)
 
 
 def _lobes(on_map: Joins) -> np.ndarray:
