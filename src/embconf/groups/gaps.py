@@ -91,9 +91,9 @@ class Borders:
     def links(self, group: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the inner and the outer end of each link with another group, either way."""
         cells = self.members[group][self._at_border[self.members[group]]]
-        incoming, k = self._incoming[cells], self.neighbors.shape[1]
-        inner = np.concatenate([np.repeat(cells, k), np.repeat(cells, np.diff(incoming.indptr))])
-        outer = np.concatenate([self.neighbors[cells].ravel(), incoming.indices])
+        targets, sources = self._links_into(cells)
+        inner = np.concatenate([np.repeat(cells, self.neighbors.shape[1]), targets])
+        outer = np.concatenate([self.neighbors[cells].ravel(), sources])
         foreign = (self.groups[outer] != group) & (self.groups[outer] >= 0)
         return inner[foreign], outer[foreign]
 
@@ -110,6 +110,13 @@ class Borders:
         is_joined = n_links > _FEW_LINKS * min(map(len, gap.places[:2]))
         verdict = "unclear" if is_joined and gap.verdict == "distinct" else gap.verdict
         return replace(gap, p_value=np.nan, verdict=verdict)
+
+    def _links_into(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        # Sparse indexing would take a sixth of the time of a small test.
+        starts, stops = self._incoming.indptr[cells], self._incoming.indptr[cells + 1]
+        counts = stops - starts
+        slots = np.repeat(stops - counts.cumsum(), counts) + np.arange(counts.sum())
+        return np.repeat(cells, counts), self._incoming.indices[slots]
 
     def _facing(self, group: int, other: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the cells of two groups that come closest to each other."""
@@ -138,7 +145,7 @@ class Borders:
     def _around_border(self, inner: np.ndarray, outer: np.ndarray) -> list[np.ndarray]:
         """Return the values of each group's cells near the border, and of any others there."""
         own, other = (_behind(self.neighbors, self.groups, border) for border in (inner, outer))
-        around = self._incoming[np.concatenate([own, other])].indices
+        around = self._links_into(np.concatenate([own, other]))[1]
         theirs = self.groups[around]
         around = around[(theirs != self.groups[own[0]]) & (theirs != self.groups[other[0]])]
         sets = [inner, outer, own, other, pd.unique(around)]

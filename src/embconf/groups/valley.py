@@ -89,9 +89,7 @@ def find_valley(own: np.ndarray, other: np.ndarray, around: np.ndarray) -> Valle
         return Valley(gap=np.nan)
     knots = np.searchsorted(line, np.linspace(line[left], line[right], _N_KNOTS))
     knots = np.unique(np.append(knots, knots - 1).clip(left, right))
-    start, stop = (knots[ends] for ends in np.triu_indices(len(knots), 1))
-    wide = line[stop] - line[start] >= min(_MIN_WIDTH * widths.min(), line[right] - line[left])
-    count, width = (stop - start)[wide], (line[stop] - line[start])[wide]
+    count, width = _emptiest(knots, line, min(_MIN_WIDTH * widths.min(), line[right] - line[left]))
     chances = betaincc(count, counts, width / (width + widths)).max(axis=0)
     expected = width * (counts / widths).min()
     # Chances underflow with many cells, and the depth then decides.
@@ -103,6 +101,17 @@ def find_valley(own: np.ndarray, other: np.ndarray, around: np.ndarray) -> Valle
         pdtr(inside, expected[best]),
         apart / widths.mean(),
     )
+
+
+def _emptiest(
+    knots: np.ndarray, line: np.ndarray, narrowest: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the steps and width of each stretch between knots that none with fewer exceeds."""
+    steps, widths = (np.subtract.outer(ends, ends).ravel() for ends in (knots, line[knots]))
+    order = np.flatnonzero(widths >= narrowest)
+    order = order[np.argsort(steps[order], kind="stable")]
+    kept = order[widths[order] >= np.maximum.accumulate(widths[order])]
+    return steps[kept], widths[kept]
 
 
 def _bulk(places: np.ndarray) -> np.ndarray:
