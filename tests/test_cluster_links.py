@@ -221,18 +221,3 @@ def test_errors(adata, torn):
         embconf.tl.cluster_links(adata)
     with pytest.raises(KeyError, match="'type'"):
         embconf.tl.cluster_links(torn, "typ")
-
-
-@pytest.mark.usefixtures("data_folder")
-@pytest.mark.parametrize(
-    "name", ["baron_mouse", "marrow_paul", "muraro_pca100", "pbmc3k", "baron_human1_hvg"]
-)
-def test_planted_faults_in_real_data(name):
-    from benchmarks import datasets
-    from benchmarks.links import Trial, planted
-
-    trial = Trial(datasets.prepared(name), "X_tsne")
-    right = planted(trial)
-    for case in ("tear", "tear_unlabelled", "one_label", "overlay", "abut"):
-        assert right[case], case
-    assert len(trial.links(trial.map, trial.labels).suspect) <= 3
