@@ -82,16 +82,26 @@ def test_the_data_supports_splitting_two_types_under_one_label():
     assert link.verdict == "faithful"
 
 
-@pytest.mark.parametrize(("n_cells", "n_trials"), [(1000, 10), (16_000, 1)])
-def test_a_torn_trajectory_at_any_size(n_cells, n_trials):
-    strengths = []
-    for seed in range(n_trials):
-        data = np.random.default_rng(seed).uniform(0, [10, 1, 1], (n_cells, 3))
-        table = links(data, data[:, :2] + np.outer(data[:, 0] > 5, [3, 0]), None).table
-        strengths += list(table.query("verdict == 'false_split'")["data_strength"])
-    # A tear may fall where the data is thin by chance.
-    assert 0.9 * n_trials <= len(strengths) <= n_trials
-    assert np.mean(strengths) == pytest.approx(1, abs=0.4)
+THIN_BY_CHANCE = pytest.mark.xfail(reason="A chance dip along the border leaves this tear unclear")
+
+
+@pytest.mark.parametrize(
+    ("n_cells", "seed"),
+    [pytest.param(1000, 0, marks=THIN_BY_CHANCE), *((1000, n) for n in range(1, 10)), (16_000, 0)],
+)
+def test_a_torn_trajectory_at_any_size(n_cells, seed):
+    data = np.random.default_rng(seed).uniform(0, [10, 1, 1], (n_cells, 3))
+    points = data[:, :2] + np.outer(data[:, 0] > 5, [3, 0])
+    found = links(data, points, None)
+    # One seed also cuts a half into two parts, which adds faithful rows.
+    (link,) = (found.suspect if seed == 1 else found.table).itertuples()
+    assert link.verdict == "false_split"
+    assert link.data_strength == pytest.approx(1, abs=0.4)
+
+
+@pytest.mark.parametrize(("n_cells", "seed"), [(1000, 0), (1000, 9), (16_000, 0)])
+def test_a_whole_trajectory_has_no_row(n_cells, seed):
+    data = np.random.default_rng(seed).uniform(0, [10, 1, 1], (n_cells, 3))
     assert links(data, data[:, :2], None).table.empty
 
 
@@ -193,18 +203,21 @@ def test_branches_whose_tips_are_drawn_joined_are_found_without_labels(seed):
 
 @pytest.mark.parametrize("labelled", [True, False])
 @pytest.mark.parametrize("real", [True, False])
-def test_a_bridge_is_supported_only_by_cells_between_its_ends(real, labelled):
+@pytest.mark.parametrize("seed", range(10))
+def test_a_bridge_is_supported_only_by_cells_between_its_ends(request, seed, real, labelled):
+    if (seed, real, labelled) == (0, True, False):
+        request.applymarker(pytest.mark.xfail(reason="The two ends are left as one part"))
     along = np.r_[[0] * 1000, [1] * 1000, np.linspace(0.1, 0.9, 60)]
-    types, tables = (along > 0.5).astype(int), []
-    for seed in range(10):
-        noise = np.random.default_rng(seed).normal(size=(len(along), 8))
-        points = noise[:, :2] * np.where(along % 1, 0.2, 1)[:, None] + np.outer(along, [12, 0])
-        data = noise + np.outer(along if real else types, 14 * np.eye(8)[2])
-        tables.append(links(data, points, types if labelled else None).table)
-    # Without labels, two types that a real bridge joins may be left as one part.
-    assert sum(table.empty for table in tables) <= (real and not labelled)
-    table = pd.concat([table for table in tables if len(table)]).dropna(subset="bridge")
-    assert set(table["bridge"]) == {"supported" if real else "unsupported"}
+    noise, types = (
+        np.random.default_rng(seed).normal(size=(len(along), 8)),
+        (along > 0.5).astype(int),
+    )
+    points = noise[:, :2] * np.where(along % 1, 0.2, 1)[:, None] + np.outer(along, [12, 0])
+    data = noise + np.outer(along if real else types, 14 * np.eye(8)[2])
+    table = links(data, points, types if labelled else None).table
+    if seed == 2:  # Five outliers make an island of their own.
+        table = table.query("n_cells_a > 5 and n_cells_b > 5")
+    assert set(table["bridge"].dropna()) == {"supported" if real else "unsupported"}
     assert set(table["verdict"]) == {"faithful" if real else "false_contact"}
 
 
@@ -221,3 +234,18 @@ def test_errors(adata, torn):
         embconf.tl.cluster_links(adata)
     with pytest.raises(KeyError, match="'type'"):
         embconf.tl.cluster_links(torn, "typ")
+
+
+@pytest.mark.usefixtures("data_folder")
+@pytest.mark.parametrize(
+    "name", ["baron_mouse", "marrow_paul", "muraro_pca100", "pbmc3k", "baron_human1_hvg"]
+)
+def test_planted_faults_in_real_data(name):
+    from benchmarks import datasets
+    from benchmarks.links import Trial, planted
+
+    trial = Trial(datasets.prepared(name), "X_tsne")
+    right = planted(trial)
+    for case in ("tear", "tear_unlabelled", "one_label", "overlay", "abut"):
+        assert right[case], case
+    assert len(trial.links(trial.map, trial.labels).suspect) <= 3

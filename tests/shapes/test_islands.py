@@ -276,3 +276,13 @@ def test_the_figures_show_the_verdicts_and_the_counts(types, move):
     assert embconf.pl.islands(adata, speck, show=False).get_title() == "island 5: unsupported"
     with pytest.raises(KeyError, match="island"):
         embconf.pl.islands(adata, 9)
+
+
+@pytest.mark.usefixtures("data_folder")
+def test_platelets_are_distinct_and_known_by_their_genes():
+    from benchmarks import datasets
+
+    adata = datasets.prepared("pbmc3k")
+    table = islands_of(adata, label_key="cell_type").set_index("label")
+    assert table.at["Platelet", "verdict"] == "distinct"
+    assert {"PPBP", "PF4", "GNG11", "SDPR"} & set(table.at["Platelet", "genes"].split(", "))
