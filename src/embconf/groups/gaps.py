@@ -91,8 +91,8 @@ class Borders:
     def links(self, group: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the inner and the outer end of each link with another group, either way."""
         cells = self.members[group][self._at_border[self.members[group]]]
-        targets, sources = self._links_into(cells)
-        inner = np.concatenate([np.repeat(cells, self.neighbors.shape[1]), targets])
+        sources, counts = self._links_into(cells)
+        inner = np.concatenate([cells.repeat(self.neighbors.shape[1]), cells.repeat(counts)])
         outer = np.concatenate([self.neighbors[cells].ravel(), sources])
         foreign = (self.groups[outer] != group) & (self.groups[outer] >= 0)
         return inner[foreign], outer[foreign]
@@ -112,11 +112,12 @@ class Borders:
         return replace(gap, p_value=np.nan, verdict=verdict)
 
     def _links_into(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the foreign cells that link to these, and how many do to each."""
         # Sparse indexing would take a sixth of the time of a small test.
         starts, stops = self._incoming.indptr[cells], self._incoming.indptr[cells + 1]
         counts = stops - starts
         slots = np.repeat(stops - counts.cumsum(), counts) + np.arange(counts.sum())
-        return np.repeat(cells, counts), self._incoming.indices[slots]
+        return self._incoming.indices[slots], counts
 
     def _facing(self, group: int, other: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the cells of two groups that come closest to each other."""
@@ -133,10 +134,10 @@ class Borders:
         valley = find_valley(*(places := along_axis(*sets)))
         p_value = self._p_value(valley)
         n_cells = min(len(np.unique(side)) for side in places[:2])
-        too_few = n_cells < _MIN_CELLS or valley.separation >= _FAR_APART
+        open_question = n_cells < _MIN_CELLS or valley.separation >= _FAR_APART
         if valley.gap >= MIN_GAP / 2 and p_value <= ALPHA:
             verdict = "distinct" if valley.gap >= MIN_GAP else "unclear"
-        elif (too_few and not valley.gap < MIN_GAP) or self._dips_where_bent(sets, places):
+        elif (open_question and not valley.gap < MIN_GAP) or self._dips_where_bent(sets, places):
             verdict = "unclear"
         else:
             verdict = "unsupported"
@@ -145,7 +146,7 @@ class Borders:
     def _around_border(self, inner: np.ndarray, outer: np.ndarray) -> list[np.ndarray]:
         """Return the values of each group's cells near the border, and of any others there."""
         own, other = (_behind(self.neighbors, self.groups, border) for border in (inner, outer))
-        around = self._links_into(np.concatenate([own, other]))[1]
+        around, _ = self._links_into(np.concatenate([own, other]))
         theirs = self.groups[around]
         around = around[(theirs != self.groups[own[0]]) & (theirs != self.groups[other[0]])]
         sets = [inner, outer, own, other, pd.unique(around)]
